@@ -8,6 +8,10 @@ NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 NAME_HINT = "use up to 64 letters, digits, dots, - and _, starting with a letter or digit"
 # C0 and C1 controls except tab and newline, and the overrides that reorder a line on screen.
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+# What a program sends to a terminal, as ECMA-48 has it: sequences, strings, and short escapes.
+_ESCAPES = (
+    r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]"
+)
 
 
 def storable(text: str) -> str:
@@ -21,6 +25,14 @@ def printable(text: str) -> str:
     """Spell out control characters, so that text cannot drive a terminal."""
     text = storable(text).replace("\r\n", "\n")
     return re.sub(_CONTROLS, lambda found: ascii(found[0])[1:-1], text)
+
+
+def plain_text(output: str) -> str:
+    """A program's output as a terminal would leave it: no colours, and no line drawn over."""
+    text = re.sub(r"\x1b\[[01]?G", "\r", storable(output))  # both go back to the line's start
+    lines = re.sub(_ESCAPES, "", text).split("\n")
+    text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+    return re.sub(_CONTROLS, "", re.sub(".\x08", "", text))
 
 
 def one_line(text: str, width: int = 80) -> str:

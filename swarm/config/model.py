@@ -52,6 +52,13 @@ class DeployTarget(NamedTuple):
     ref: str | None
 
 
+class Service(NamedTuple):
+    name: str
+    command: Command
+    port: int
+    timeout: float  # until the port must be open
+
+
 class Hours(NamedTuple):
     text: str
     spans: tuple[tuple[int, int], ...]  # for `swarm.base.hours`
@@ -151,8 +158,10 @@ class Node(NamedTuple):
     base: str | None
     land: Literal["merge", "pull_request"]
     reviewers: tuple[str, ...]
+    services: tuple[Service, ...]  # in the order in which they start
     setup: tuple[Command, ...]
     checks: tuple[Command, ...]
+    tests: tuple[Path, ...]  # only of a worktree
     deploys: Mapping[str, DeployTarget]
     triggers: Mapping[str, Trigger]
     offers: tuple[str, ...]

@@ -25,6 +25,7 @@ from swarm.config.values import reader, text
 Nodes = Annotated[Any, WithJsonSchema({"type": "object"})]
 Team = v.Word[Literal["tree", "open"]]
 _MOST_HOURS = 50
+_MOST_SERVICES = 20
 _STRING = {"type": "string"}
 
 
@@ -84,6 +85,15 @@ class DeploySection(Section):
     """How long a request waits for a decision. Default: `72h`."""
 
 
+class ServiceSection(Section):
+    command: v.Command
+    """What runs, in the sandbox and in the foreground."""
+    port: Annotated[int, Field(ge=1, le=65535)]
+    """The TCP port of `localhost` that it opens when it is ready."""
+    timeout: v.Duration = MINUTE
+    """How long it may take to open its port. Default: `1m`."""
+
+
 class RubricFile(Section):
     weights: Annotated[dict[v.Line, v.Amount], Field(min_length=1)]
     """Each criterion, with its weight."""
@@ -95,7 +105,8 @@ class DefaultsSection(Section):
     prompt: v.FilePath | None = None
     """A Jinja2 file with the node's role. A node has one of `prompt`, `command` and `external`."""
     vars: dict[v.Text, v.Data] = Field(default_factory=dict)
-    """Values for `{{ name }}` in the prompt, `command`, `when`, `setup` and `checks`."""
+    """Values for `{{ name }}` in the prompt, `command`, `when`, `services`, `setup` and
+    `checks`."""
     command: v.Command | None = None
     """A script in place of a model. It reads the briefing as JSON and prints its answer."""
     external: bool = False
@@ -173,12 +184,20 @@ class DefaultsSection(Section):
     """`merge` makes one commit on the base; `pull_request` opens one. Default: `merge`."""
     reviewer: v.Many[v.Name] = ()
     """A node, or `operator`, who must accept each of its tasks. A list is asked in turn."""
+    services: Annotated[dict[v.Name, ServiceSection], Field(max_length=_MOST_SERVICES)] = Field(
+        default_factory=dict
+    )
+    """Up to 20 servers that its work needs, by name. Each is started afresh for the agent and for
+    the checks, and ends with them. They need a closed `network`."""
     setup: v.Many[v.Command] = ()
     """Commands that prepare a fresh worktree, before the agent starts and before the checks."""
     shares: v.Many[v.FilePath] = ()
     """Paths that it may change along with other worktree nodes."""
     checks: v.Many[v.Command] = ()
     """Commands that must pass before a task counts as done."""
+    tests: v.Many[v.FilePath] = ()
+    """The paths that hold the project's tests. A change's tests are also tried without the rest
+    of it."""
     offers: v.Many[v.Line] = ()
     """Skills by which it takes tasks from the pool."""
     team: Team = "tree"

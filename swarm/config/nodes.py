@@ -15,7 +15,16 @@ from swarm.base.text import listing
 from swarm.config.deploys import build_deploys
 from swarm.config.drafts import KIND_KEYS, Draft
 from swarm.config.faults import Findings
-from swarm.config.model import Backend, Budget, Command, Forge, Node, RunBudget, Trigger
+from swarm.config.model import (
+    Backend,
+    Budget,
+    Command,
+    Forge,
+    Node,
+    RunBudget,
+    Service,
+    Trigger,
+)
 from swarm.config.rubrics import Rubrics
 from swarm.config.words import PLACEHOLDER, script_positions
 from swarm.config.workspaces import changes_files, on_the_forge, real_paths, workspace_of
@@ -53,6 +62,7 @@ class NodeBuilder:
         elsewhere = workdir != self.root or workspace != "shared"
         says_network = "network" in given.model_fields_set
         closed_by_default = kind == "model" and given.sandbox and not says_network
+        network = () if closed_by_default else self._network(draft)
         return Node(
             name=draft.name,
             parent=draft.parent,
@@ -90,7 +100,7 @@ class NodeBuilder:
             stale_after=_stale_after(draft, schedule),
             renamed_from=given.renamed_from,
             sandbox=given.sandbox,
-            network=() if closed_by_default else self._network(draft),
+            network=network,
             closed_by_default=closed_by_default,
             read=given.read,
             hide=given.hide,
@@ -100,8 +110,10 @@ class NodeBuilder:
             base=given.base,
             land=(workspace == "worktree" and given.land) or "merge",
             reviewers=tuple(dict.fromkeys(map(_reviewer, given.reviewer))),
+            services=self._services(draft, network),
             setup=tuple(self._command(draft, "setup", each, False) for each in given.setup),
             checks=self._checks(draft),
+            tests=real_paths(given.tests) if workspace == "worktree" else (),
             deploys=build_deploys(draft, self.findings),
             triggers={name: self._trigger(draft, name, elsewhere) for name in given.triggers},
             offers=given.offers,
@@ -147,6 +159,38 @@ class NodeBuilder:
                 + ", and send its tasks with --reviewer or --expect",
             )
         return ()
+
+    def _services(self, draft: Draft, network: tuple[str, ...] | None) -> tuple[Service, ...]:
+        given = draft.settings
+        if not given.services or (given.external and "services" not in draft.own):
+            return ()
+        if network is None and not draft.faulty & {"network", "sandbox", *KIND_KEYS}:
+            if given.external:
+                why, hint = "is external, so cron-swarm starts nothing for it", "remove them"
+            else:
+                why = "has an open network, where their ports would be this machine's own"
+                hint = 'give it a list of hosts, such as `network: []` or `network: ["*"]`'
+                hint += "" if given.sandbox else ", and remove `sandbox: false`"
+            self.findings.fault(
+                draft.line_of("services"), f"{draft.name} has services, but {why}", hint
+            )
+        by_port: dict[int, str] = {}
+        for name, each in given.services.items():
+            if (first := by_port.setdefault(each.port, name)) != name:
+                self.findings.fault(
+                    draft.line_of("services", name, "port"),
+                    f"{draft.subject('services')}: {first} and {name} both have port {each.port}",
+                    "give each a port of its own",
+                )
+        return tuple(
+            Service(
+                name,
+                self._command(draft, "services", each.command, False),
+                each.port,
+                float(each.timeout),
+            )
+            for name, each in given.services.items()
+        )
 
     def _trigger(self, draft: Draft, name: str, elsewhere: bool) -> Trigger:
         given = draft.settings.triggers[name]

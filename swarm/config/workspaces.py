@@ -11,7 +11,7 @@ from swarm.config.drafts import Draft
 from swarm.config.faults import Findings
 from swarm.config.model import Config, Node, names_a_file
 
-_OF_A_WORKTREE = ("base", "land", "setup", "shares")
+_OF_A_WORKTREE = ("base", "land", "setup", "shares", "tests")
 
 
 def real_paths(paths: Iterable[Path]) -> tuple[Path, ...]:
@@ -95,6 +95,7 @@ def on_the_forge(node: Node, draft: Draft, root: Path, findings: Findings) -> No
         domain=tuple(path for path in domain if path != top),
         owns_the_rest=top in domain,
         shares=moved("shares", given.shares if node.shares else ()),
+        tests=moved("tests", given.tests),
         workdir=root,
         forge_workdir=next(iter(moved("workdir", [given.workdir or root])), top),
     )
@@ -135,7 +136,7 @@ def check_repository_work(
             "give it a folder of its own, with neither `.` nor `shares`, and on no forge",
         )
     if node.workspace != "worktree" and node.kind != "external":
-        for setting in sorted(draft.own.intersection(("base", "land"))):
+        for setting in sorted(draft.own.intersection(("base", "land", "tests"))):
             if getattr(draft.settings, setting):
                 findings.warn(
                     draft.line_of(setting),

@@ -116,6 +116,8 @@ def _scratch_node(config: Config, node: Node, mirror: Mirror) -> Node:
         when=node.when and command(node.when),
         setup=tuple(map(command, node.setup)),
         checks=tuple(map(command, node.checks)),
+        services=tuple(each._replace(command=command(each.command)) for each in node.services),
+        tests=tuple(mirror.moved(real(path)) for path in node.tests),
         concurrency=1,  # a second run would be a process of its own, on the live store
         wake_priority=None,
         host=None,
