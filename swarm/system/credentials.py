@@ -33,7 +33,8 @@ _NAMES = (
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
 )
 _NAMED_BY_FOLDER = ("/.docker/config.json", "/.kube/config")
-_SECRET_FOLDERS = (".env", ".secrets")  # how their names start
+_SECRET_FOLDER = re.compile(r"\.env.*|\.secrets.*|secrets", re.IGNORECASE)
+_MARKS_OF_CODE = {"bin", "__init__.py"}  # a virtual environment may be called `.env` too
 # Any other `id_*` has no suffix, so that `id_generator.py` stays in sight.
 _NAMED = re.compile("|".join([*map(fnmatch.translate, _NAMES), r"id_[^.]*\Z"]), re.IGNORECASE)
 _PRIVATE_KEY = re.compile(rb"-----BEGIN [A-Z0-9 ]*PRIVATE KEY( BLOCK)?-----")
@@ -46,7 +47,8 @@ _PACKAGES = ("node_modules", "site-packages")  # their files are published, and 
 _SYSTEM = tuple(map(Path, ("/usr", "/proc", "/sys", "/dev", "/nix", "/snap")))
 _MOST_LINKED_FOLDERS = 10_000  # an agent can make a link to any tree
 _CLAUDE_SETTINGS = (".claude/settings.json", ".claude/settings.local.json")
-_CLAUDE_KEY = re.compile(r'"ANTHROPIC_(?:API_KEY|AUTH_TOKEN)"\s*:\s*"([^"]+)"')
+_VARIABLE = re.compile(r'"([A-Z][A-Z0-9_]*)"\s*:\s*"([^"]+)"')
+_ANTHROPIC_KEYS = ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN")
 _MASK = "REDACTED"  # which leaves the YAML or JSON valid
 _LARGEST = 64 * MIB
 
@@ -123,8 +125,8 @@ class _Search:
             if is_git_folder(entries.keys()):
                 self.git_folders.add(folder)
                 continue
-            # Such as `.envs/production`. A virtual environment may be called `.env` too.
-            is_all_secret |= folder.name.startswith(_SECRET_FOLDERS) and "bin" not in entries
+            if _SECRET_FOLDER.fullmatch(folder.name) and _MARKS_OF_CODE.isdisjoint(entries):
+                is_all_secret = True
             for name, entry in entries.items():
                 if entry.is_dir(follow_symlinks=False):
                     ahead.append((folder / name, is_all_secret))
@@ -185,12 +187,22 @@ def _tracked_in(top: Path) -> Iterator[str]:
 def settings_without_keys(config: Config, node: Node) -> dict[Path, bytes]:
     """Each file that holds one, with its content less that."""
     cleaned = _without(real(config.path), _keys_under_env(config))
-    # The gateway holds these. Anywhere else, Claude Code takes its key from the file.
-    if node.network is not None and all(backend.cli for backend in node.backends):
-        folders = {config.root, *(each.workdir for each in config.nodes.values())}
-        for path in {real(folder / name) for folder in folders for name in _CLAUDE_SETTINGS}:
-            cleaned |= _without(path, _CLAUDE_KEY.findall(_text_of(path)))
+    has_gateway = node.network is not None and all(backend.cli for backend in node.backends)
+    folders = {config.root, *(each.workdir for each in config.nodes.values())}
+    for path in {real(folder / name) for folder in folders for name in _CLAUDE_SETTINGS}:
+        cleaned |= _without(path, _keys_in_claude_settings(path, has_gateway))
     return cleaned
+
+
+def _keys_in_claude_settings(path: Path, has_gateway: bool) -> Iterator[str]:
+    """Claude Code takes its model's login from the file, unless the gateway holds that."""
+    text = _text_of(path)
+    login = ("ANTHROPIC_", "CLAUDE_CODE_", *(("AWS_",) if "CLAUDE_CODE_USE_" in text else ()))
+    for name, value in _VARIABLE.findall(text):
+        is_at_gateway = has_gateway and name in _ANTHROPIC_KEYS
+        is_anothers = is_named_as_secret(name) and not name.startswith(login)
+        if is_at_gateway or (is_anothers and untracked({path})):
+            yield value
 
 
 def _keys_under_env(config: Config) -> Iterator[str]:

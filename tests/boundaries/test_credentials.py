@@ -23,6 +23,7 @@ NAMED += (".streamlit/secrets.toml", ".secrets/db", ".docker/config.json", ".kub
 SECRET = dict.fromkeys(NAMED, "TOKEN=hunter2") | {
     "id_work": "hunter2",
     ".envs/production/django": "hunter2",
+    "deploy/secrets/db_password.txt": "hunter2",
     "tls/both.pem": PEM.format("CERTIFICATE", "x") + PEM.format("RSA PRIVATE KEY", "hunter2"),
     "tls/deploy": PEM.format("OPENSSH PRIVATE KEY", "hunter2"),
 }
@@ -32,6 +33,7 @@ HARMLESS = {
     "id_rsa.pub": "harmless",
     "node_modules/x/test.key": "harmless",
     "old/.env/bin/activate": "harmless",
+    "app/secrets/__init__.py": "harmless",
 }
 
 
@@ -195,12 +197,13 @@ def test_a_key_that_is_written_in_the_config_is_not_shown_there(make_swarm):
     assert "hunter2" in project.swarm.path.read_text()
 
 
-def test_nor_is_the_key_in_a_projects_claude_settings(make_swarm, monkeypatch):
+def test_nor_are_the_keys_in_a_projects_claude_settings(make_swarm, monkeypatch):
     monkeypatch.setenv("PATH", path_with("claude"))
     project, file = Project(make_swarm), ".claude/settings.local.json"
     project.swarm.configure({"web": project.node}, backends={"it": {"cli": "claude"}})
     with ModelServer([Shell(f"cat {file}; env")]) as server:
         env = {"ANTHROPIC_BASE_URL": server.url, "ANTHROPIC_API_KEY": "sk-hunter2"}
+        env["STRIPE_SECRET_KEY"] = "another-hunter2"
         write_files(project.root, {file: json.dumps({"env": env})})
         assert project.swarm.run("web")["status"] == "ok"
     (seen,) = server.requests[-1].results
