@@ -90,6 +90,8 @@ def store_change(tx: Tx, task: Handoff, change: Change) -> None:
         onto=change.onto,
         files=change.first_files,
         checked=None,
+        checks=None,
+        fails_without_change=None,
         failure=None,
         diff=change.diff or None,
         left_out=change.left_out,

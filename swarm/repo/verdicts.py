@@ -1,12 +1,13 @@
 """What a node's checks have said of a tree. It counts for that tree and those checks alone."""
 
 import hashlib
+import shlex
 from pathlib import Path
 from typing import NamedTuple
 
 from swarm.config.model import Node
 from swarm.config.scripts import named_scripts
-from swarm.store.shapes.work import Work
+from swarm.store.shapes.work import CheckResult, Work
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.system.paths import real, stamp
@@ -45,4 +46,9 @@ def needs_checks(node: Node, work: Work, tree: str) -> bool:
 
 def note_verdict(tx: Tx, task: Handoff, verdict: Verdict) -> None:
     tree, terms, failure = verdict
-    changes.note_work(tx, task, checked=tree, checked_with=terms, failure=failure)
+    node = tx.config.nodes.get(task.receiver)
+    commands = node.checks if node and not failure else ()
+    checks: list[CheckResult] = [{"command": shlex.join(each), "passed": True} for each in commands]
+    changes.note_work(
+        tx, task, checked=tree, checked_with=terms, checks=checks or None, failure=failure
+    )

@@ -2,7 +2,6 @@
 
 from typing import Final, cast
 
-from swarm.base.text import listing, one_line
 from swarm.core.outbox import enqueue
 from swarm.core.pull_requests import request_look
 from swarm.store.orm import Column
@@ -30,22 +29,6 @@ def note_work(tx: Tx, task: Handoff, **fields: Column[Work]) -> None:
     work = cast(Work, {name: value for name, value in merged.items() if value is not None})
     if work != task.work:
         tx.update(task, work=work)
-
-
-def findings_of(task: Handoff) -> list[str]:
-    """What we, and not its agent, have to say of a change. Every reviewer reads it first."""
-    work, findings = (task.work if task.branch else None) or {}, []
-    if task.commits:  # as with `commit: true`, before anyone asked for a review
-        commits = listing(each["sha"][:12] for each in task.commits)
-        findings.append(f"Earlier work on this task has already landed, as: {commits}")
-    if "failure" in work:
-        findings.append(f"This revert fails its checks: {work['failure']}")
-    if "gate_files" in work:
-        names = listing((one_line(name, 200) for name in work["gate_files"]), 100)
-        findings.append(f"It changes what checks or CI run, so the operator reviews it: {names}")
-    if "left_out" in work:
-        findings.append(work["left_out"])
-    return findings
 
 
 def request_landing(tx: Tx, task: Handoff) -> None:

@@ -5,8 +5,8 @@ from swarm.core.privacy import can_read_change, can_see
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks import comments, conversations, dependencies, reviewers
-from swarm.tasks.changes import findings_of
 from swarm.tasks.claims import claim_json, claims_on
+from swarm.tasks.findings import checked_of, findings_of
 from swarm.tasks.parts import outside_parts, part_tasks
 from swarm.tasks.questions import blocker_version
 from swarm.tasks.records import (
@@ -52,8 +52,10 @@ def _in_git(tx: Tx, handoff: Handoff) -> InGit:
     work = (handoff.work if handoff.branch else None) or {}
     is_finished = handoff.status == "review" or handoff.waiting_on == "merge"
     is_under_way = is_finished or handoff.waiting_on == "pull_request"
-    if is_under_way and (findings := findings_of(handoff)):
+    if is_under_way and (findings := findings_of(tx, handoff)):
         details["findings"] = findings
+    if (is_under_way or handoff.status == "done") and (checked := checked_of(handoff)):
+        details["checked"] = checked
     if is_finished and "change" in work:
         details["change"] = {
             "base": work["base"],

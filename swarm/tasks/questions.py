@@ -12,7 +12,7 @@ from swarm.store.tables.approvals import Approval, TaskQuestionKind
 from swarm.store.tables.handoffs import POOL, Handoff, State
 from swarm.store.transaction import Tx
 from swarm.tasks import cards
-from swarm.tasks.changes import findings_of
+from swarm.tasks.findings import findings_of
 from swarm.tasks.states import BLOCKED
 
 _LONGEST_SUMMARY = 2000
@@ -24,7 +24,7 @@ def ask_review(tx: Tx, task: Handoff) -> None:
     question = _ask(tx, task, "review", summary, version, task.reviewer)
     if question.asked_of == OPERATOR and tx.config.channels:
         subject = f"Review task {task.id}: {question.title}"
-        approvals.write_to_operator(tx, [question], subject, _review_letter(task), ref=task.id)
+        approvals.write_to_operator(tx, [question], subject, _review_letter(tx, task), ref=task.id)
 
 
 def follow(tx: Tx, task: Handoff, was: State, why: str) -> None:
@@ -73,9 +73,10 @@ def _withdraw(tx: Tx, task: Handoff, why: str) -> None:
         approvals.close(tx, question, "expired", why)
 
 
-def _review_letter(task: Handoff) -> Letter:
+def _review_letter(tx: Tx, task: Handoff) -> Letter:
     work, card = task.work or {}, cards.of(task)
-    blocks = [Block("quote", each, "Before you decide") for each in findings_of(task)]
+    findings = "\n".join(findings_of(tx, task))
+    blocks = [Block("quote", findings, "What cron-swarm found")] if findings else []
     blocks.append(Block("quote", excerpt(task.text, 2000), f"{task.sender} asked"))
     terms: dict[str, str | list[str] | None] = {
         "Scope": card.get("scope"),

@@ -120,9 +120,26 @@ class ChangeRecord(TypedDict):
     failure: str | None  # of its checks; only the operator's revert comes to review with one
 
 
+class CheckRecord(TypedDict):
+    command: str
+    passed: bool
+
+
+class Checked(TypedDict):
+    """What cron-swarm itself has found out about a change."""
+
+    commit: str | None  # null if all of the work was left out
+    checks: list[CheckRecord]  # those that have run
+    fails_without_change: bool | None  # whether its tests do; null if that is not known
+    altered_tests: list[str]  # files under `tests` that lost or changed a line
+    gate_files: list[str]
+    left_out: str | None
+
+
 class InGit(TypedDict, total=False):
     change: ChangeRecord
-    findings: list[str]  # in words, for its reviewers; also where all of it was left out
+    checked: Checked
+    findings: list[str]  # the same in words, while the change has yet to land
     commits: list[str]
 
 

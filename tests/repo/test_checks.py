@@ -106,7 +106,7 @@ def test_a_rename_on_the_base_lands_no_path_that_was_not_shown(make_team, moved_
     else:
         assert "out of a's domain, to: elsewhere" in team.why(task)
         team.run("true")
-        assert team.swarm.handoff(task)["findings"][0].endswith(": elsewhere")
+        assert team.swarm.handoff(task)["findings"][-1].endswith(": elsewhere")
 
 
 def test_a_revert_is_checked_and_one_that_fails_goes_to_the_operator(make_team):

@@ -177,7 +177,7 @@ def test_a_run_that_does_not_end_its_task_commits_for_it(team):
     (commit,) = team.swarm.handoff(task)["commits"]
     team.run(f"echo node >a/two; cron-swarm handoff done {task} --review")
     told = team.swarm.handoff(task)["findings"]
-    assert told == [f"Earlier work on this task has already landed, as: {commit[:12]}"]
+    assert told[-1] == f"Earlier work on this task has already landed, as: {commit[:12]}"
 
 
 def test_what_may_not_land_is_named_to_the_reviewer_and_kept(team):

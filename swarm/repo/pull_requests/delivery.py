@@ -27,7 +27,7 @@ from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.pull_requests import PullRequest
 from swarm.store.transaction import Tx
 from swarm.tasks import cards, changes, landings, lifecycle
-from swarm.tasks.changes import findings_of
+from swarm.tasks.findings import findings_of
 
 _QUEUE_IS_ASKED_EVERY = 5 * MINUTE
 
@@ -118,7 +118,9 @@ def _title_and_body(swarm: Swarm, task: Handoff, ready: Ready) -> tuple[str, str
 
 def _words(swarm: Swarm, task: Handoff) -> str:
     """The agent's, and below them ours."""
-    redactor, findings = known_secrets(swarm), "\n".join(findings_of(task))
+    with swarm.store.read() as tx:
+        findings = "\n".join(findings_of(tx, task))
+    redactor = known_secrets(swarm)
     words = markdown(redactor.text(task.result or ""))
     if not findings:
         return words

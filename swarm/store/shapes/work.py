@@ -5,6 +5,11 @@ from typing import TypedDict
 from swarm.store.shapes.strings import NodeName, Text
 
 
+class CheckResult(TypedDict):
+    command: Text
+    passed: bool
+
+
 class Work(TypedDict, total=False):
     repository: Text  # from the config's folder
     base: Text
@@ -17,11 +22,14 @@ class Work(TypedDict, total=False):
     onto: Text  # the commit that it is a change to
     checked: Text  # the tree that last passed the checks, unless there is a `failure`
     checked_with: Text  # a digest of those checks
+    checks: list[CheckResult]  # those that ran on that tree, in order
+    fails_without_change: bool  # whether its tests do; absent if that is not known
     failure: Text  # what they said of the operator's revert, who may land it all the same
     files: list[Text]  # the first few that it changes
     diff: Text  # an excerpt, until it lands
     left_out: Text
     gate_files: list[Text]  # those of the change, for which the operator reviews it
+    altered_tests: list[Text]  # the files of tests that lost or changed a line
     landing: Text  # the commit that the base is about to be moved to
     # What the closing of its pull request has cut short, in case that is reopened:
     answer: Text
