@@ -6,8 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
 
-from swarm.web.pages.html import with_links
+from swarm.web.pages.command_links import with_links
 from swarm.web.pages.markdown import markdown
+from tests.support.model_nodes import ROLE, backend, model
 from tests.web.browsing import visit, written
 
 STAYS_TEXT = [
@@ -29,11 +30,13 @@ RENDERED = """# Title
 |:--|--:|
 | 1 | 2 |
 """
+ATTRIBUTES = {"href", "title", "target", "rel", "class", "start", "value"}
 TAGS = {"div", "p", "a", "em", "strong", "s", "code", "pre", "br", "hr", "blockquote", "li"}
 TAGS |= {"ul", "ol", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "th", "td"}
 
 
-def test_markdown_in_reports_tasks_and_artifacts(page, board, swarm):
+def test_markdown_in_a_models_reports_results_and_artifacts(page, board, make_swarm):
+    swarm = make_swarm({"lead": model("it")}, ROLE, backends={"it": backend("true")})
     text = "\n\n".join([RENDERED, *STAYS_TEXT])
     task = swarm.send("lead", text, title="A task")
     swarm.call("handoff claim", "lead")
@@ -41,7 +44,7 @@ def test_markdown_in_reports_tasks_and_artifacts(page, board, swarm):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     server = board(swarm)
-    for path, count in (("inbox", 1), (f"handoffs/{task}", 3)):
+    for path, count in (("inbox", 1), (f"handoffs/{task}", 2)):
         texts = visit(page, path).locator(".prose")
         expect(texts).to_have_count(count)
         for prose in texts.all():
@@ -55,7 +58,7 @@ def test_markdown_in_reports_tasks_and_artifacts(page, board, swarm):
 class Vetting(HTMLParser):
     def handle_starttag(self, tag, attributes):
         assert tag in TAGS
-        assert set(dict(attributes)) <= {"href", "title", "target", "rel", "class", "start"}
+        assert set(dict(attributes)) <= ATTRIBUTES
         href = dict(attributes).get("href", "https://").lower()
         assert href.startswith(("https://", "http://", "mailto:"))
 
@@ -73,5 +76,5 @@ def test_commands_in_our_own_sentences_become_links():
     said = with_links("<b>, after: cron-swarm resume a-1. Or `cron-swarm doctor`, or set `x`")
     assert said == (
         '&lt;b&gt;, after: <a class="link" href="/#node-a-1">Resume a-1</a>. '
-        "Or <code>cron-swarm doctor</code> (in a terminal), or set <code>x</code>"
+        "Or <code>cron-swarm doctor</code> (in a terminal), or set `x`"
     )

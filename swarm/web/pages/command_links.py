@@ -4,7 +4,7 @@ import re
 
 from markupsafe import Markup, escape
 
-from swarm.base.text import printable
+from swarm.base.text import plain_text
 
 _NAME, _ID = r"(\w(?:[\w.-]*\w)?)", r"(\d+)"
 _PLACES = {
@@ -32,18 +32,22 @@ _COMMAND = re.compile(
 )
 
 
-def with_links(text: str | None) -> Markup:
-    text, html, at = printable(text or ""), Markup(), 0
+def with_links(text: str | None, *, as_written: bool = False) -> Markup:
+    """`as_written` is for a text that may quote others: a link then keeps the command's words."""
+    text, html, at = plain_text(text or ""), Markup(), 0
     for found in _COMMAND.finditer(text):
-        html += escape(text[at : found.start()]) + _shown(found[0].strip("`"))
+        html += escape(text[at : found.start()]) + _shown(found[0], as_written)
         at = found.end()
     return html + text[at:]
 
 
-def _shown(command: str) -> Markup:
+def _shown(written: str, as_written: bool) -> Markup:
+    command = written.strip("`")
     for pattern, (label, address) in _PLACES.items():
         if found := re.fullmatch(f"cron-swarm {pattern}", command):
             link = Markup('<a class="link" href="{}">{}</a>')
-            return link.format(address.format(*found.groups()), label.format(*found.groups()))
-    where = " (in a terminal)" if command.startswith("cron-swarm ") else ""
-    return Markup("<code>{}</code>{}").format(command, where)
+            words = written if as_written else label.format(*found.groups())
+            return link.format(address.format(*found.groups()), words)
+    if as_written or not command.startswith("cron-swarm "):
+        return escape(written)
+    return Markup("<code>{}</code> (in a terminal)").format(command)

@@ -11,15 +11,14 @@ from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
 from swarm.base.limits import format_size
-from swarm.base.text import count_of, excerpt, one_line, printable
+from swarm.base.text import count_of, excerpt, plain_text, printable
 from swarm.core.handoffs import Status
 from swarm.core.runs import RunStatus, time_taken
 from swarm.health.spend import price_text
 from swarm.health.usage import budget_text, cost_text, run_cost_text
 from swarm.ops.uploads import is_url
-from swarm.web.pages import words
+from swarm.web.pages import texts, words
 from swarm.web.pages.command_links import with_links
-from swarm.web.pages.markdown import markdown
 from swarm.web.pages.visit import Context
 
 
@@ -35,7 +34,8 @@ def _shown(value: Any) -> Any:
 
 def _address(page: str, query: Context | None = None, /, **changes: Any) -> str:
     """A page's address, with a query in which None drops a parameter."""
-    kept = {k: v for k, v in {**(query or {}), **changes}.items() if v is not None and k != "id"}
+    given = {**(query or {}), **changes}
+    kept = {k: v for k, v in given.items() if v is not None and k not in ("id", "held")}
     path = f"/board/{page}" if page else "/"
     return f"{path}?{urlencode(kept, errors='replace')}" if kept else path
 
@@ -84,14 +84,16 @@ _environment.filters |= {
     "cost": cost_text,
     "decision": words.decision,
     "diff_line": _diff_line,
+    "document": texts.document,
     "excerpt": excerpt,
     "json": partial(json.dumps, indent=2, ensure_ascii=False),
     "log_line": _log_line,
-    "markdown": markdown,
-    "one_line": one_line,
+    "one_line": texts.line_of,
+    "plain": plain_text,
     "price": price_text,
     "round_up": _round_up,
     "run_cost": run_cost_text,
+    "said": texts.said,
     "size": format_size,
     "tone": words.tone,
     "took": time_taken,

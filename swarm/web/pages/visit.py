@@ -10,6 +10,7 @@ from swarm.base.text import quoted
 from swarm.board.inbox import InboxSize, inbox_size
 from swarm.daemon.resident import Resident
 from swarm.health.records import SwarmStatus
+from swarm.web.pages.texts import mark_authors
 
 Context = dict[str, Any]
 T = TypeVar("T")
@@ -24,7 +25,9 @@ class Visit:
 
     def call(self, operation: str, **arguments: Any) -> Any:
         # A page renews itself, perhaps with nobody looking; its buttons name the result it shows.
-        return self._resident.call(self._actor, operation, arguments, look="glance")
+        result = self._resident.call(self._actor, operation, arguments, look="glance")
+        self.read(mark_authors, operation, result)
+        return result
 
     def read(self, view: Callable[..., T], *arguments: Any) -> T:
         """Reads the store for an order or a count that only the board needs."""
@@ -36,6 +39,12 @@ class Visit:
         if text is not None and not (text.isascii() and text.isdigit() and len(text) < 19):
             raise BadInput(f"{quoted(text)} is not a number", "check the address")
         return None if text is None else int(text)
+
+    @property
+    def place_in_log(self) -> Context:
+        """A log shows its end. The script asks for `held` to keep the start where it is read."""
+        offset = self.number("offset" if "offset" in self.query else "held")
+        return {"offset": offset, "tail": offset is None}
 
     @cached_property
     def status(self) -> SwarmStatus:

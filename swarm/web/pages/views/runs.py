@@ -38,7 +38,7 @@ def runs(visit: Visit) -> Context:
 
 def run(visit: Visit) -> Context:
     run_id, offset = visit.number("id"), visit.number("offset")
-    where = {"offset": offset, "tail": offset is None}
+    where = visit.place_in_log
     if "briefing" not in visit.query:
         return {"log": visit.call("logs", run=run_id, raw="raw" in visit.query, **where)}
     try:
