@@ -58,11 +58,11 @@ def command_for(
 
     if operation.name in _CAN_WAIT:
         extra, instead = [click.Option(["--wait"], is_flag=True, help=_WAIT)], _waiting(operation)
-    elif operation.name == "handoff accept":
+    elif operation.name in ("handoff accept", "handoff retry"):
         # This loads git and the runner, which other commands do without.
-        from swarm.cli.landings import accept_and_land  # noqa: PLC0415
+        from swarm.cli.landings import call_and_land  # noqa: PLC0415
 
-        instead = accept_and_land
+        instead = partial(call_and_land, operation.name)
     elif operation.name == "handoff revert":
         # This loads git and the runner, which other commands do without.
         from swarm.cli.landings import revert_and_land  # noqa: PLC0415

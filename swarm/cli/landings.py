@@ -1,4 +1,4 @@
-"""`handoff accept` and `revert` land the change first, so that they can say what became of it."""
+"""`handoff accept`, `retry` and `revert` land the change first, to say what became of it."""
 
 import contextlib
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ from swarm.tasks.pauses import pause_over
 from swarm.tasks.records import HandoffRecord, handoff_json
 
 
-def accept_and_land(invocation: Invocation, arguments: dict[str, Any]) -> None:
+def call_and_land(operation: str, invocation: Invocation, arguments: dict[str, Any]) -> None:
     with _line_if_free(invocation) as line:
-        task: HandoffRecord = invocation.call("handoff accept", arguments)
+        task: HandoffRecord = invocation.call(operation, arguments)
         is_ours_to_land = _is_ours_to_land(invocation, task)
         task, landed = _after_landing(invocation, task, line) if is_ours_to_land else (task, [])
     invocation.show(task, views.default)

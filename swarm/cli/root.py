@@ -11,7 +11,7 @@ from swarm.cli.frame import Command, Group
 
 SECTIONS = {
     "Set up": "init validate tree plan doctor install uninstall demo schema",
-    "Watch": "status inbox runs logs events results usage",
+    "Watch": "status inbox runs logs events trigger results usage",
     "Steer": "handoff lesson ctx deploy network approval stop pause resume throttle run rehearse",
     "Keep it running": "tick daemon up backup restore",
     "The board": "propose nodes audit",

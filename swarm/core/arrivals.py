@@ -5,10 +5,12 @@ from hashlib import sha256
 from typing import Any
 
 from swarm.config.model import Config, Node, Trigger
+from swarm.core.privacy import only_visible
 from swarm.core.renames import names_of
 from swarm.store.orm import SQL, Column, blank, fn
 from swarm.store.prepared import prepared
 from swarm.store.tables.arrivals import Arrival, TriggerState
+from swarm.store.tables.events import OF_A_REFUSAL, Event
 from swarm.store.tables.handoffs import UNFINISHED, WAITS_FOR_A_PLACE, Handoff
 from swarm.store.transaction import Tx
 
@@ -54,6 +56,26 @@ def count_waiting(tx: Tx, node: str, trigger: str) -> int:
 
 def unfinished_tasks(tx: Tx, node: str, trigger: str) -> list[Handoff]:
     return tx.all(Handoff.select().where(UNFINISHED & _from(node, trigger)))
+
+
+def latest_tasks(tx: Tx, node: str, trigger: str, limit: int, before: int | None) -> list[Handoff]:
+    """Lists them oldest first."""
+    its_own = (Arrival.node == node) & (Arrival.trigger == trigger) & Arrival.task_id.is_null(False)
+    tasks = Handoff.select().where(Handoff.id.in_(Arrival.select(Arrival.task_id).where(its_own)))
+    visible = only_visible(tx, tasks, Handoff.receiver, Handoff.sender)
+    return tx.page(visible.limit(limit), Handoff.id, None, before)
+
+
+def latest_refusals(tx: Tx, node: str, trigger: str, limit: int) -> list[Event]:
+    """Lists them oldest first. An event keeps the name that its trigger had then."""
+    names = {trigger, *(state_of(tx, node, trigger).former_names or ())}
+    of_node = Event.select().where(OF_A_REFUSAL & (Event.node == node)).limit(limit)
+    found: list[Event] = []
+    before = None
+    while len(found) < limit and (page := tx.page(of_node, Event.id, None, before)):
+        found[:0] = [event for event in page if event.data["trigger"] in names]
+        before = page[0].id
+    return found[-limit:]
 
 
 def origin_of(tx: Tx, task: Handoff) -> str | None:

@@ -67,6 +67,20 @@ def due_of_kind(tx: Tx, kind: OutboxKind) -> list[Outbox]:
     return [row for row in tx.all(_due(tx.now)) if row.kind == kind]
 
 
+def rows_about(tx: Tx, kind: OutboxKind, task_id: int) -> list[Outbox]:
+    of_kind = tx.all(Outbox.select().where(Outbox.kind == kind))
+    return [row for row in of_kind if task_of(row) == task_id]
+
+
+def hasten(tx: Tx, kind: OutboxKind, task_id: int) -> bool:
+    """Makes a task's rows of this kind due now. Returns whether it has any."""
+    rows = rows_about(tx, kind, task_id)
+    for row in rows:
+        tx.update(row, due_at=min(row.due_at, tx.now))
+        tx.filled_outbox = True
+    return bool(rows)
+
+
 def take(tx: Tx, row_id: int) -> Outbox | None:
     """Returns None if another process has it, or has done it."""
     row = tx.get(Outbox, row_id)

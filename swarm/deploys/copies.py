@@ -11,6 +11,7 @@ from swarm.store.transaction import Tx
 
 COPIES_KEPT = 10  # of the same files, to roll back to
 _OF_A_COMMIT = "/commit "  # no path starts with a slash
+_SUCCEEDED = Deploy.status == "succeeded"
 
 
 class CopiedFile(NamedTuple):
@@ -69,6 +70,26 @@ def live_deploy(
     return live
 
 
+def unsuccessful_since(tx: Tx, good: Deploy) -> list[Deploy]:
+    """The deploys that have started since, with no success after them, oldest first.
+
+    Each may have done any part of its work. They are those of the same files or, after the
+    target's last success, of any: a parameter may pick a version's folder.
+    """
+    for of_its_files in (False, True):
+        if tx.one(started_after(good, of_its_files).where(_SUCCEEDED).limit(1)) is None:
+            return tx.all(started_after(good, of_its_files))
+    return []
+
+
+def started_after(deploy: Deploy, of_its_files: bool) -> Any:
+    """A query, oldest first."""
+    later = started_deploys(deploy.node, deploy.target).where(Deploy.turn >= deploy.turn)
+    later = later.where((Deploy.turn > deploy.turn) | (Deploy.id > deploy.id))
+    later = later.where(Deploy.paths == deploy.paths) if of_its_files else later
+    return later.order_by(Deploy.turn, Deploy.id)
+
+
 def drop_copies(tx: Tx, approval_ids: list[int]) -> None:
     tx.execute(Deploy.update(has_copy=False).where(Deploy.id.in_(approval_ids)))
     if tx.execute(FrozenFile.delete().where(FrozenFile.approval_id.in_(approval_ids))):
@@ -76,8 +97,13 @@ def drop_copies(tx: Tx, approval_ids: list[int]) -> None:
 
 
 def drop_old_copies(tx: Tx, newest: Deploy) -> None:
-    shipped: list[Deploy] = tx.all(_shipped(newest.node, newest.target, newest.paths))
-    if old := shipped[COPIES_KEPT:]:
+    """A failed deploy's copy tells what may be live, until one of the same files succeeds."""
+    kept = started_deploys(newest.node, newest.target).where(Deploy.has_copy)
+    same: list[Deploy] = tx.all(kept.where(Deploy.paths == newest.paths))
+    shipped = [deploy for deploy in same if deploy.status == "succeeded"]
+    failed = [deploy for deploy in same if deploy.status == "failed"]
+    failures_kept = 0 if newest.status == "succeeded" else COPIES_KEPT
+    if old := shipped[COPIES_KEPT:] + failed[failures_kept:]:
         drop_copies(tx, [deploy.id for deploy in old])
 
 

@@ -4,6 +4,7 @@ from typing import Literal, TypedDict
 
 from swarm.base.durations import iso
 from swarm.base.errors import NotFound, Refused
+from swarm.base.text import listing
 from swarm.core import approvals
 from swarm.core.events import last_seq, record
 from swarm.core.privacy import can_see, only_visible
@@ -11,7 +12,7 @@ from swarm.deploys import copies, news
 from swarm.deploys.auto import suspend_auto
 from swarm.holds.deploy_queue import call_deploys, unsettled_deploys, why_it_waits
 from swarm.store.orm import Column, where_given
-from swarm.store.tables.approvals import Approval, Decision, Deploy, DeployStatus
+from swarm.store.tables.approvals import Approval, Decision, Deploy, DeployStatus, Details
 from swarm.store.transaction import Tx
 
 # Nothing leads back to `queued` or `running`: that is the whole of "at most once".
@@ -50,6 +51,11 @@ def follow_decision(tx: Tx, approval: Approval) -> None:
     call_deploys(tx)
 
 
+def standing(tx: Tx, approval: Approval) -> str | None:
+    deploy = tx.get(Deploy, approval.id)
+    return deploy.status if deploy else None
+
+
 def start(tx: Tx, deploy: Deploy, host: str, timeout: float) -> None:
     tx.update(deploy, turn=last_seq(tx))
     _move(tx, deploy, "running", None, host=host, started_at=tx.now, deadline=tx.now + timeout)
@@ -69,7 +75,7 @@ def end(
     went_wrong = status in ("failed", "unknown") and not was_unknown
     suspended_on = suspend_auto(tx, deploy.node) if went_wrong else None
     news.tell_of_outcome(tx, deploy, suspended_on, is_known=by_operator)
-    if status == "succeeded":
+    if status in ("succeeded", "failed") and deploy.started_at:
         copies.drop_old_copies(tx, deploy)
     elif status != "unknown":
         copies.drop_copies(tx, [deploy.id])
@@ -122,7 +128,9 @@ def list_deploys(
 
 
 class DeployRecord(TypedDict):
-    """`is_live`: no later deploy of the same files has succeeded. `is_latest`: nor of any files."""
+    """`is_live`: it has succeeded, and no deploy of the same files has started since. `is_latest`:
+    nor of any files. `doubt`: it is the last success, but a later deploy may have changed things.
+    """
 
     id: int
     node: str
@@ -136,6 +144,7 @@ class DeployRecord(TypedDict):
     repeats: int | None
     is_live: bool
     is_latest: bool
+    doubt: str | None
     has_copy: bool
     exit_code: int | None
     reason: str | None
@@ -160,6 +169,7 @@ def deploy_json(tx: Tx, deploy: Deploy) -> DeployRecord:
         "repeats": deploy.repeats,
         "is_live": is_good and _is_last(tx, deploy, of_its_files=True),
         "is_latest": is_good and _is_last(tx, deploy, of_its_files=False),
+        "doubt": doubt_about(tx, deploy),
         "has_copy": deploy.has_copy,
         "exit_code": deploy.exit_code,
         "reason": deploy.reason,
@@ -170,13 +180,24 @@ def deploy_json(tx: Tx, deploy: Deploy) -> DeployRecord:
     }
 
 
+def doubt_about(tx: Tx, deploy: Deploy) -> str | None:
+    """Says why what is live may differ from this deploy, though none has succeeded since."""
+    since = copies.unsuccessful_since(tx, deploy) if deploy.status == "succeeded" else []
+    if not since:
+        return None
+    fates = {"failed": "has failed", "running": "is running", "unknown": "has an unknown outcome"}
+    later = listing((f"deploy {each.id} {fates[each.status]}" for each in since), 5)
+    return f"since deploy {deploy.id}, {later}, so what is live may be partly changed"
+
+
+def doubt_about_live(tx: Tx, node: str, target: str, details: Details) -> str | None:
+    """The same, of the last success that such a request would replace."""
+    live = copies.live_deploy(tx, node, target, details, starts_now=True)
+    return doubt_about(tx, live) if live else None
+
+
 def _is_last(tx: Tx, deploy: Deploy, *, of_its_files: bool) -> bool:
-    good = copies.started_deploys(deploy.node, deploy.target).where(Deploy.status == "succeeded")
-    # Upward from this one, the first row settles it.
-    later = good.where(Deploy.turn >= deploy.turn, Deploy.id != deploy.id)
-    later = later.where((Deploy.turn > deploy.turn) | (Deploy.id > deploy.id))
-    later = later.where(Deploy.paths == deploy.paths) if of_its_files else later
-    return tx.one(later.order_by(Deploy.turn).limit(1)) is None
+    return tx.one(copies.started_after(deploy, of_its_files).limit(1)) is None
 
 
 def _move(

@@ -37,12 +37,20 @@ def compare(
     redact: Callable[[str], str],
     *,
     starts_now: bool = False,
+    undoes_failures: bool = False,
 ) -> Compared:
-    """Every changed file is listed, even where the diff is cut."""
+    """Every changed file is listed, even where the diff is cut.
+
+    With `undoes_failures`, it also shows all that the deploys since the last success may have done.
+    """
     node, target = shipment.node, shipment.target.name
     live = copies.live_deploy(tx, node, target, shipment.details, starts_now=starts_now)
     before = copies.version_of(tx, live.id) if live else _NOTHING
     after = Version({file.path: file for file in shipment.files}, read)
+    since = copies.unsuccessful_since(tx, live) if live and undoes_failures else []
+    for failed in since:
+        if live and failed.paths == live.paths and (failed.has_copy or not shipment.paths):
+            live, before = failed, _at_worst(before, copies.version_of(tx, failed.id), after)
     changes, sections = _differences(before, after, redact)
     log = []
     if shipment.commit:
@@ -60,6 +68,16 @@ def compare(
         diff="\n".join(sections),
     )
     return Compared(columns, [*map(redact, log)])
+
+
+def _at_worst(before: Version, tried: Version, wanted: Version) -> Version:
+    """A failed deploy may have left either version of a file. This takes one that is not wanted."""
+    files = {}
+    for path in {*before.files, *tried.files}:
+        has_another = tried.files.get(path) != wanted.files.get(path)
+        if file := (tried if has_another else before).files.get(path):
+            files[path] = file
+    return Version(files, tried.read)
 
 
 def goes_beyond(now: Compared, shown: Comparison, commits_shown: list[str]) -> bool:

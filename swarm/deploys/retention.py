@@ -26,7 +26,10 @@ def prune_copies(tx: Tx) -> int:
         for paths, versions in list(sets.items())[keep.copies :]
         if versions[0][1] < tx.now - keep.logs and (*target, paths) not in in_use
         for each, _ in reversed(versions)
-    ][:_AT_ONCE]
+    ]
+    is_stale = Deploy.has_copy & (Deploy.ended_at < tx.now - keep.logs)
+    failed = Deploy.select(Deploy.id).where((Deploy.status == "failed") & is_stale)
+    old = [*old, *(each for (each,) in tx.tuples(failed))][:_AT_ONCE]
     if old:
         drop_copies(tx, old)
     return len(old)

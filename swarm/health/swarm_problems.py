@@ -10,12 +10,14 @@ from swarm.base.text import count_of, listing, one_line
 from swarm.config.installed import needs_install, this_host
 from swarm.core.machines import differing_configs, this_machine
 from swarm.core.marks import DAEMON_SEEN
+from swarm.core.outbox import task_of
 from swarm.health.survey import Survey, Symptom
 from swarm.holds import cooldowns, holds
 from swarm.holds.obstacles import is_unresolved
 from swarm.store.prepared import prepared
 from swarm.store.tables.outbox import Outbox
 from swarm.system.disk import free_bytes
+from swarm.tasks.waits import why_it_cannot_land
 
 DAEMON_SILENCE = 15 * MINUTE
 LOW_DISK = 2 * FREE_DISK_FLOOR_BYTES  # so that the alert can still be written
@@ -91,7 +93,15 @@ def daemon(survey: Survey) -> Iterator[Symptom]:
 def outbox(survey: Survey) -> Iterator[Symptom]:
     by_kind: dict[str, list[Outbox]] = {}
     for row in survey.tx.all(_failing()):
-        by_kind.setdefault(row.kind, []).append(row)
+        task = task_of(row) if row.kind == "merge" else None
+        if task and (why := why_it_cannot_land(survey.tx, task)):
+            message = f"task {task} of {row.node} cannot land: {one_line(why.message, 300)}"
+            hint = "; ".join(
+                filter(None, (why.hint, f"to try now: cron-swarm handoff retry {task}"))
+            )
+            yield Symptom("outbox", message, hint, row.node, topic=f"merge-{task}")
+        else:
+            by_kind.setdefault(row.kind, []).append(row)
     for kind, rows in by_kind.items():
         yield Symptom(
             "outbox",

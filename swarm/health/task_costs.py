@@ -1,4 +1,4 @@
-"""One task's runs and cost, with those of its parts and reviews."""
+"""One task as `handoff show` gives it: how it stands, and its family's runs and cost."""
 
 from typing import cast
 
@@ -9,8 +9,13 @@ from swarm.health.spend import Spend, spend_json
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.runs import Run
 from swarm.store.transaction import Tx
+from swarm.tasks.conversations import replies_of, top_of
 from swarm.tasks.details import handoff_details
-from swarm.tasks.records import HandoffDetails
+from swarm.tasks.outside_replies import ReplyRecord, reply_json
+from swarm.tasks.parts import tasks_below
+from swarm.tasks.records import HandoffDetails, HandoffRecord, handoff_json
+from swarm.tasks.reverts import revert_under_way
+from swarm.tasks.waits import WaitRecord, wait_of
 
 _RUNS_LISTED = 50
 
@@ -20,6 +25,10 @@ class ShownHandoff(HandoffDetails, total=False):
 
     runs: list[RunRecord]
     cost: Spend
+    wait: WaitRecord
+    changing_parts: list[HandoffRecord]  # those below it, at any depth, that have a change
+    revert_under_way: int  # the task that is to undo its change
+    replies: list[ReplyRecord]  # to whoever it came from
 
 
 def shown_handoff(tx: Tx, handoff: Handoff) -> ShownHandoff:
@@ -36,4 +45,16 @@ def shown_handoff(tx: Tx, handoff: Handoff) -> ShownHandoff:
         shown["cost"] = spend_json(families.sums()(handoff))
     if commits := families.commits()(handoff):
         shown["commits"] = commits
+    _add_how_it_stands(tx, handoff, shown)
     return shown
+
+
+def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
+    if wait := wait_of(tx, task):
+        shown["wait"] = wait
+    if parts := [part for part in tasks_below(tx, task) if part.branch or part.commits]:
+        shown["changing_parts"] = [handoff_json(part) for part in parts]
+    if task.commits and (revert := revert_under_way(tx, task)):
+        shown["revert_under_way"] = revert.id
+    if "conversation" in shown and (replies := replies_of(tx, top_of(tx, task))):
+        shown["replies"] = [reply_json(tx, reply) for reply in replies]

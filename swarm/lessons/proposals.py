@@ -125,6 +125,12 @@ def follow_decision(tx: Tx, asked: Approval) -> None:
         notify(tx, asked.node, f"{news}\n\n{asked.reason}")
 
 
+def standing(tx: Tx, asked: Approval) -> str | None:
+    if asked.status != "approved":
+        return None
+    return "in force" if in_force.twin_of(tx, _node_of(tx, asked), asked.title) else "removed"
+
+
 def _node_of(tx: Tx, asked: Approval) -> str:
     node = asked.details["for_node"]
     return tx.config.renames.get(node, node)

@@ -100,6 +100,14 @@ def follow_decision(tx: Tx, approval: Approval) -> None:
     end_part(tx, KIND, approval.id, approval.status, news)
 
 
+def standing(tx: Tx, approval: Approval) -> str | None:
+    if approval.status == "pending":
+        return None
+    if _can_reach(tx, approval):
+        return "allowed"
+    return "revoked" if approval.status == "approved" and approval.node in tx.config.nodes else None
+
+
 def outcome(swarm: Swarm, tx: Tx, approval: Approval, said: Said) -> str:
     return _in_words(tx, approval)
 

@@ -41,6 +41,8 @@ class Kind(NamedTuple):
     why_void: Callable[[Tx, Approval], str | None] = _nothing
     # If a yes would now do something that was not shown, it asks anew and returns that question.
     renew: Callable[[Swarm, Tx, Approval], Approval | None] = _nothing
+    # How things stand now, in a word, where that may have changed since it was decided.
+    standing: Callable[[Tx, Approval], str | None] = _nothing
     # What a reply does once it is closed, and what it is told.
     late_reply: Callable[[Tx, Approval, Said], str | None] = _too_late
     # What a reply other than a yes decides. Without it a no rejects, and other words are passed on.
@@ -57,23 +59,26 @@ _DEPLOY = Kind(
     why_gone=renewals.why_gone,
     why_void=renewals.why_void_here,
     renew=renewals.renew,
+    standing=deploys.standing,
     late_reply=deploy_replies.late_reply,
 )
 _HOST = Kind(
     follow=hosts.follow_decision,
     outcome=hosts.outcome,
     why_gone=hosts.why_gone,
+    standing=hosts.standing,
     late_reply=hosts.late_reply,
 )
 _REPLY = Kind(
     follow=outside_replies.follow_decision,
     outcome=outside_replies.outcome,
     why_gone=outside_replies.why_gone,
+    standing=outside_replies.standing,
 )
 _PROPOSAL = Kind(
     follow=task_answers.follow_proposal, commands=(*_YES_OR_NO, "approval tweak {} --text T")
 )
-_LESSON = Kind(follow=lessons.follow_decision, why_gone=lessons.why_gone)
+_LESSON = Kind(follow=lessons.follow_decision, why_gone=lessons.why_gone, standing=lessons.standing)
 _MAILED_TASK = Kind(
     follow=mailed_tasks.follow_decision,
     outcome=mailed_tasks.outcome,

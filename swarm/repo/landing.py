@@ -118,7 +118,7 @@ def _commit_at(repository: Repository, sha: str) -> Commit:
 def note_wait(swarm: Swarm, task_id: int, error: SwarmError) -> None:
     with swarm.store.write() as tx:
         if task := changes.waiting_task(tx, task_id):
-            landings.note_wait(tx, task, swarm.redact(str(error)))
+            landings.note_wait(tx, task, swarm.redact(error.message), swarm.redact(error.hint))
 
 
 def take_verdict(swarm: Swarm, task_id: int, unchecked: Unchecked, verdict: Verdict) -> None:

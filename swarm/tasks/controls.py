@@ -13,6 +13,7 @@ from swarm.store.tables.runs import Run
 from swarm.store.transaction import Tx
 from swarm.tasks import (
     cards,
+    changes,
     claims,
     comments,
     dependencies,
@@ -22,6 +23,7 @@ from swarm.tasks import (
     sends,
     teams,
     timers,
+    waits,
 )
 from swarm.tasks.parts import has_unfinished_parts
 from swarm.tasks.states import MOST_REOPENINGS, MOST_ROUNDS
@@ -46,6 +48,9 @@ def cancel(tx: Tx, handoff: Handoff, text: str | None) -> None:
 
 def retry(tx: Tx, handoff: Handoff, text: str | None) -> None:
     check_sender(tx, handoff, "retry")
+    if handoff.waiting_on == changes.MERGE:
+        waits.try_landing_now(tx, handoff, text)
+        return
     if handoff.status not in ENDED:
         raise Refused(
             f"handoff {handoff.id} is {handoff.status}", "only one that has ended can be retried"

@@ -33,10 +33,11 @@ def send_back(tx: Tx, task: Handoff, event: Event, why: str) -> None:
     lifecycle.apply(tx, task, event, why)
 
 
-def note_wait(tx: Tx, task: Handoff, why: str) -> None:
+def note_wait(tx: Tx, task: Handoff, why: str, cure: str) -> None:
     """Tell the operator once why it cannot land. That ends when it waits no more."""
     text = f"Task {task.id} of {task.receiver} waits for its merge, which is tried again: {why}"
-    problems.report(tx, "merge", Subject(task=task.id), text)
+    notice = f"{text}; {cure}" if cure else text
+    problems.report(tx, "merge", Subject(task=task.id), why, hint=cure, notice=notice)
 
 
 def is_accepted(tx: Tx, task: Handoff, diff: str) -> bool:

@@ -4,11 +4,11 @@
 """
 
 import re
-from typing import Final
+from typing import Final, TypedDict
 
 from swarm.base.actor import OPERATOR, SYSTEM
-from swarm.base.durations import DAY
-from swarm.base.errors import Refused
+from swarm.base.durations import DAY, iso
+from swarm.base.errors import NotFound, Refused
 from swarm.base.letters import NO, YES, Block, Choice, Letter, Said
 from swarm.base.text import excerpt, one_line
 from swarm.core import approvals, handoffs, messages, problems
@@ -65,6 +65,55 @@ def write(tx: Tx, task: Handoff, text: str, cleaned: str, *, asks: bool) -> Outs
         if reply.sent_at:
             call_for(tx, reply, due_at=reply.sent_at + WAIT)
     return reply
+
+
+def rewrite(tx: Tx, old: OutsideReply, text: str, cleaned: str) -> OutsideReply:
+    """Sends the operator's words in place of a pending reply. A task that asked goes on waiting."""
+    task, is_open, blocker = tx.need(Handoff, old.part_id), old.is_open, old.blocker
+    why = "the operator has sent other words in its place"
+    approvals.close(tx, tx.need(Approval, old.id), "superseded", why, tx.actor.via)
+    if unwanted := why_unwanted(tx, old):
+        raise Refused(f"reply {old.id} is no longer wanted: {unwanted}", "reject it")
+    tx.update(old, status="dropped", is_open=False)
+    new = write(tx, task, text, cleaned, asks=False)
+    tx.update(new, is_open=is_open, blocker=blocker, part_id=task.id)
+    news = f"Reply {old.id} was not sent. In its place:\n\n{_quoted(text)}"
+    record_on(tx, task, "handoff.reply_edited", approval=new.id, text=news)
+    return new
+
+
+def find(tx: Tx, task: Handoff, reply_id: int) -> OutsideReply:
+    reply = tx.get(OutsideReply, reply_id)
+    if reply is None or reply.task_id != task.tree:
+        raise NotFound(f"task {task.id} has no reply {reply_id}", "see: cron-swarm approval list")
+    return reply
+
+
+class ReplyRecord(TypedDict):
+    """`text` is as it was written, and `body` exactly as it is sent."""
+
+    id: int  # of its request
+    task: int  # the one that came from outside
+    to: str
+    status: ReplyStatus
+    asks: bool  # a task waits for the answer
+    text: str
+    body: str
+    at: str
+
+
+def reply_json(tx: Tx, reply: OutsideReply) -> ReplyRecord:
+    approval = tx.need(Approval, reply.id)
+    return {
+        "id": reply.id,
+        "task": reply.task_id,
+        "to": reply.recipient,
+        "status": "dropped" if approvals.is_overdue(tx, approval) else reply.status,
+        "asks": reply.is_open,
+        "text": reply.text,
+        "body": reply.body,
+        "at": iso(reply.sent_at or reply.created_at),
+    }
 
 
 def _check_can_be_answered(tx: Tx, task: Handoff, top: Handoff) -> None:
@@ -213,6 +262,11 @@ def _follow_rejection(tx: Tx, reply: OutsideReply, task: Handoff, words: str | N
         lifecycle.apply(tx, top, "retried", why)
     else:
         record_on(tx, task, "handoff.reply_rejected", approval=reply.id, text=why)
+
+
+def standing(tx: Tx, approval: Approval) -> str | None:
+    reply = tx.get(OutsideReply, approval.id) if approval.status == "approved" else None
+    return reply.status if reply else None
 
 
 def outcome(swarm: Swarm, tx: Tx, approval: Approval, said: Said) -> str:

@@ -10,15 +10,15 @@ from swarm.tasks import cards
 
 def note_landed(tx: Tx, landed: Handoff, sha: str) -> None:
     """Its change stands. If that is a revert of a revert, what they had undone stands again too."""
-    cards.write(tx, landed, reverted_by=None)
+    _mark(tx, landed, None)
     first = task = _undone_by(tx, landed)
     stands, how = False, f"by task {landed.id}, in commit {sha[:12]}"
     while task:
         if stands:
-            cards.write(tx, task, reverted_by=None)
+            _mark(tx, task, None)
             record_on(tx, task, "handoff.reapplied", text=f"Brought back {how}.")
         else:
-            cards.write(tx, task, reverted_by=landed.id)
+            _mark(tx, task, landed.id)
             record_on(tx, task, "handoff.reverted", text=f"Undone {how}.")
         task, stands = _undone_by(tx, task), not stands
     if first:
@@ -27,6 +27,16 @@ def note_landed(tx: Tx, landed: Handoff, sha: str) -> None:
         for told in (name, tx.config.node(name).parent):
             if told in tx.config.nodes:
                 messages.notify(tx, told, f"{text}\n\n{landed.text}", reply_to=first.id)
+
+
+def _mark(tx: Tx, task: Handoff, revert: int | None) -> None:
+    """People look at the task that they sent, so each whole above it says so too."""
+    cards.write(tx, task, reverted_by=revert)
+    above = task.whole
+    while above and (whole := tx.get(Handoff, above)):
+        others = [each for each in cards.of(whole).get("reverted_parts", ()) if each != task.id]
+        cards.write(tx, whole, reverted_parts=([*others, task.id] if revert else others) or None)
+        above = whole.whole
 
 
 def refuse_if_reverted(task: Handoff) -> None:

@@ -153,7 +153,8 @@ def deploys(site):
     call("deploy preview", id=1), call("deploy log", id=1)
     call("deploy cancel", id=call("deploy rollback", target="post")["id"])
     request = site.request(text="v3")
-    call("approval show", id=request)
+    call("approval show", id=request), call("approval files", id=request)
+    call("approval fetch", id=request, path="posts/hello/index.html")
     call("approval export", id=request, folder=str(site.root / "copy"))
     call("approval reject", id=request)
     call("approval reopen", id=request)
@@ -237,7 +238,9 @@ def landing(team):
 
 def hosts(swarm):
     closed = {"command": "true", "sandbox": True, "network": ["a.example.com"]}
+    closed["triggers"] = {"drop": {"files": "inbox/*"}}
     swarm.configure(swarm.settings["nodes"] | {"closed": closed})
+    swarm.call("trigger show", node="closed", name="drop")
     swarm.call("network request", "closed", host="b.example.com", summary="Needed")
     swarm.call("network allow", host="b.example.com", node="closed")
     swarm.call("network revoke", host="b.example.com", node="closed")

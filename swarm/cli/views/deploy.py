@@ -39,6 +39,7 @@ def preview(screen: Screen, it: RollbackPreview) -> None:
             ("commit", it["commit"]),
             ("replaces", it["compared_with"] and f"deploy {it['compared_with']}"),
             ("ships over", None if it["over"] == it["compared_with"] else f"deploy {it['over']}"),
+            ("warning", it["doubt"]),
             ("suspends AUTO on", it["suspends_auto_on"]),
             ("commits", "\n".join(it["commits"])),
             ("changes", "\n".join(it["changes"]) or "none"),
@@ -60,7 +61,7 @@ def list_(screen: Screen, deploys: list[DeployRecord]) -> None:
         ("id", "node", "target", "status", "via", "started", "command"),
         (
             (
-                *(each["id"], each["node"], each["target"], each["status"], each["via"]),
+                *(each["id"], each["node"], each["target"], _state(each), each["via"]),
                 *(local_time(each["started_at"]), shlex.join(each["command"])),
             )
             for each in deploys
@@ -69,13 +70,19 @@ def list_(screen: Screen, deploys: list[DeployRecord]) -> None:
     )
 
 
+def _state(deploy: DeployRecord) -> str:
+    mark = ", last good" if deploy["doubt"] else ", live" if deploy["is_latest"] else ""
+    return deploy["status"] + mark
+
+
 def show(screen: Screen, deploy: DeployDetails) -> None:
     screen.fields(
         [
             ("deploy", deploy["id"]),
             ("node", deploy["node"]),
             ("target", deploy["target"]),
-            ("status", deploy["status"]),
+            ("status", _state(deploy)),
+            ("warning", deploy["doubt"]),
             ("reason", deploy["reason"]),
             ("via", deploy["via"]),
             ("waits", deploy["waiting_on"]),

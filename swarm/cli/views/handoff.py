@@ -112,7 +112,31 @@ def show(screen: Screen, handoff: ShownHandoff) -> None:
         for run in handoff.get("runs", ())
     )
     spent = spend_text(handoff["cost"]) if "cost" in handoff else ""
-    _details(screen, handoff, ("spent", spent), ("runs", "\n".join(runs)))
+    wait, revert = handoff.get("wait"), handoff.get("revert_under_way")
+    retry = f"cron-swarm handoff retry {handoff['id']}"
+    changes = (
+        f"task {part['id']} [{state(part)}]: cron-swarm handoff diff {part['id']}"
+        for part in handoff.get("changing_parts", ())
+    )
+    replies = (
+        f"reply {each['id']} [{each['status']}] {one_line(each['text'])}"
+        for each in handoff.get("replies", ())
+    )
+    _details(
+        screen,
+        handoff,
+        ("waits", wait["reason"] if wait else ""),
+        ("cure", wait["hint"] if wait else ""),
+        (
+            "try now",
+            retry if wait and wait["can_retry"] else "",
+        ),
+        ("revert", f"task {revert}, which has not landed yet" if revert else ""),
+        ("parts' changes", "\n".join(changes)),
+        ("replies", "\n".join(replies)),
+        ("spent", spent),
+        ("runs", "\n".join(runs)),
+    )
 
 
 def claim(screen: Screen, task: ClaimedTask) -> None:
@@ -179,7 +203,8 @@ def _details(screen: Screen, handoff: HandoffDetails, *more: tuple[str, str]) ->
 def state(handoff: HandoffRecord) -> str:
     status = " on ".join(filter(None, (handoff["status"], handoff["waiting_on"])))
     undone = f"reverted by {handoff['reverted_by']}" if "reverted_by" in handoff else None
-    return ", ".join(filter(None, (status, handoff.get("verification"), undone)))
+    parts = (f"part {each} reverted" for each in handoff.get("reverted_parts", ()))
+    return ", ".join(filter(None, (status, handoff.get("verification"), undone, *parts)))
 
 
 def _gist(handoff: HandoffRecord | OutsidePartRecord) -> str:

@@ -1,14 +1,17 @@
 """See and decide what waits for the operator."""
 
+from base64 import b64encode
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
-from swarm.base.errors import BadInput, NotFound, Refused
+from swarm.base.errors import BadInput, NotFound, Refused, TooLarge
+from swarm.base.limits import MIB, format_size
+from swarm.base.text import quoted
 from swarm.core import approvals
 from swarm.core.approvals import ApprovalRecord
 from swarm.deploys import renewals
-from swarm.deploys.copies import comparison_of, files_of
-from swarm.deploys.deploys import DeployRecord, deploy_json
+from swarm.deploys.copies import comparison_of, files_of, version_of
+from swarm.deploys.deploys import DeployRecord, deploy_json, doubt_about_live
 from swarm.deploys.diffs import compare
 from swarm.deploys.frozen_files import take_snapshot
 from swarm.deploys.laying_out import lay_out
@@ -16,15 +19,28 @@ from swarm.ops.common import DEFAULT_LIMIT, After, Before, Limit, check_known
 from swarm.ops.operation import Access, Param, operation
 from swarm.ops.retries import write_once
 from swarm.questions import answers
+from swarm.questions.kinds import kind_named
 from swarm.session import Caller
 from swarm.store.tables.approvals import Approval, ApprovalStatus, Decision, Deploy
+from swarm.store.tables.conversations import OutsideReply
 from swarm.store.transaction import Tx
+from swarm.tasks.outside_replies import ReplyRecord, reply_json
+
+LARGEST_FETCHED = 10 * MIB
 
 Id = Annotated[int, Param("The request's id.", name="id", positional=True)]
 Words = Annotated[str | None, Param("Words for the requester.", stdin=True)]
 
 
-class ApprovalWithDeploy(ApprovalRecord):
+class StandingApproval(ApprovalRecord):
+    """`standing` is what has become of it: its deploy's or its reply's status, `allowed` or
+    `revoked` for a host, and `in force` or `removed` for a lesson.
+    """
+
+    standing: str | None
+
+
+class ApprovalWithDeploy(StandingApproval):
     deploy: DeployRecord | None
 
 
@@ -33,6 +49,21 @@ class ApprovalDetails(ApprovalWithDeploy):
     commits: list[str]
     changes: list[str]
     diff: str | None
+    doubt: str | None  # why what is live may differ from the deploy that it is compared with
+    reply: ReplyRecord | None
+
+
+class CopyEntry(TypedDict):
+    path: str
+    size: int
+    change: Literal["added", "changed", "same"]
+    compared_with: int | None  # the request whose copy has the earlier version
+
+
+class FetchedCopy(TypedDict):
+    path: str
+    size: int
+    base64: str
 
 
 class ExportedCopy(TypedDict):
@@ -49,13 +80,13 @@ def list_(
     limit: Limit = DEFAULT_LIMIT,
     after: After = None,
     before: Before = None,
-) -> list[ApprovalRecord]:
+) -> list[StandingApproval]:
     """List requests, oldest first."""
     found = approvals.list_approvals(
         tx, status=status, node=node, after=after, before=before, limit=limit
     )
     check_known(tx, node, found)
-    return [approvals.approval_json(tx, approval) for approval in found]
+    return [_as_it_stands(tx, approval) for approval in found]
 
 
 @operation("approval show", "read", example="7", lists_questions=True)
@@ -65,13 +96,68 @@ def show(tx: Tx, approval_id: Id) -> ApprovalDetails:
     # The requester may read files that are hidden from other nodes.
     is_party = tx.actor.is_operator or tx.actor.name == approval.node
     comparison = comparison_of(tx, approval.id) if is_party else None
+    reply = tx.get(OutsideReply, approval.id)
+    doubt = None
+    if approval.kind == "deploy" and approval.status == "pending":
+        doubt = doubt_about_live(tx, approval.node, approval.target or "", approval.details)
     return {
         **_with_deploy(tx, approval),
         "compared_with": comparison.against if comparison else None,
         "commits": approval.details.get("commits", []) if is_party else [],
         "changes": comparison.changes.splitlines() if comparison else [],
         "diff": comparison.diff if comparison else None,
+        "doubt": doubt,
+        "reply": reply_json(tx, reply) if reply else None,
     }
+
+
+@operation("approval files", "read", access=Access.OPERATOR, example="7")
+def files(
+    tx: Tx,
+    approval_id: Id,
+    against: Annotated[
+        int | None, Param("Compare with this deploy, not the one in its diff.", metavar="ID")
+    ] = None,
+) -> list[CopyEntry]:
+    """List a request's frozen files, and which of them are new or changed."""
+    approval = approvals.find(tx, approval_id)
+    if against is None and (comparison := comparison_of(tx, approval.id)):
+        against = comparison.against
+    before = {file.path: file.digest for file in files_of(tx, against)} if against else {}
+    return [
+        {
+            "path": file.path,
+            "size": file.size,
+            "change": _change(before.get(file.path), file.digest),
+            "compared_with": against if file.path in before else None,
+        }
+        for file in files_of(tx, approval.id)
+    ]
+
+
+def _change(old: str | None, new: str) -> Literal["added", "changed", "same"]:
+    return "added" if old is None else "same" if old == new else "changed"
+
+
+@operation("approval fetch", "read", access=Access.OPERATOR, example="7 site/logo.png > logo.png")
+def fetch(
+    tx: Tx,
+    approval_id: Id,
+    path: Annotated[str, Param("As `approval files` lists it.", positional=True)],
+) -> FetchedCopy:
+    """Print one of a request's frozen files, of up to 10 MiB."""
+    copy = version_of(tx, approvals.find(tx, approval_id).id)
+    if (file := copy.files.get(path)) is None:
+        raise NotFound(
+            f"request {approval_id} has no file {quoted(path)}",
+            f"list them with: cron-swarm approval files {approval_id}",
+        )
+    if file.size > LARGEST_FETCHED:
+        raise TooLarge(
+            f"{quoted(path)} has {format_size(file.size)}, and the limit is 10 MiB",
+            f"write it out with: cron-swarm approval export {approval_id} FOLDER",
+        )
+    return {"path": path, "size": file.size, "base64": b64encode(copy.read(file)).decode()}
 
 
 @operation("approval export", "read", access=Access.OPERATOR, local=True, example="7 /tmp/review")
@@ -131,7 +217,7 @@ def reopen(caller: Caller, approval_id: Id) -> ApprovalWithDeploy:
 def tweak(
     caller: Caller, approval_id: Id, text: Annotated[str, Param("What to change.", stdin=True)]
 ) -> ApprovalWithDeploy:
-    """Send a proposal back to be changed. `reject` shelves one."""
+    """Send a proposal or a lesson back to be changed. `reject` shelves one."""
     with caller.swarm.store.read(caller.actor) as tx:
         if approvals.find(tx, approval_id).kind not in ("proposal", "lesson") or not text.strip():
             raise BadInput("a tweak takes a proposal and words", "approve or reject anything else")
@@ -162,5 +248,10 @@ def _decide(
 
 def _with_deploy(tx: Tx, approval: Approval) -> ApprovalWithDeploy:
     deploy = tx.get(Deploy, approval.id)
-    shown = approvals.approval_json(tx, approval)
+    shown = _as_it_stands(tx, approval)
     return {**shown, "deploy": deploy_json(tx, deploy) if deploy else None}
+
+
+def _as_it_stands(tx: Tx, approval: Approval) -> StandingApproval:
+    standing = kind_named(approval.kind).standing(tx, approval)
+    return {**approvals.approval_json(tx, approval), "standing": standing}

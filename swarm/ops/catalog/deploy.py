@@ -44,6 +44,7 @@ class RollbackPreview(TypedDict):
     commit: str | None
     compared_with: int | None
     over: int
+    doubt: str | None  # why what is live is not known for sure
     commits: list[str]
     changes: list[str]
     diff: str
@@ -155,7 +156,7 @@ def preview(caller: Caller, deploy_id: Id) -> RollbackPreview:
         earlier = deploys.find(tx, deploy_id)
         shipment = shipment_again(tx, earlier.node, earlier.target, earlier)
         read = copies.version_of(tx, earlier.id).read
-        compared = compare(tx, shipment, read, caller.swarm.redact)
+        compared = compare(tx, shipment, read, caller.swarm.redact, undoes_failures=True)
         comparison = Comparison(**compared.columns)
         return {
             "id": earlier.id,
@@ -165,6 +166,7 @@ def preview(caller: Caller, deploy_id: Id) -> RollbackPreview:
             "commit": shipment.commit,
             "compared_with": comparison.against,
             "over": shipped_over(tx, earlier),
+            "doubt": deploys.doubt_about_live(tx, earlier.node, earlier.target, shipment.details),
             "commits": compared.commits,
             "changes": comparison.changes.splitlines(),
             "diff": comparison.diff,

@@ -80,6 +80,7 @@ class Card(TypedDict, total=False):
     merged: list[int]
     merged_into: int
     reverted_by: int  # for as long as its change stays undone
+    reverted_parts: list[int]  # those below it, at any depth, whose change is undone
     # The result.
     artifacts: list[FileEntry]
     confidence: float

@@ -35,3 +35,5 @@ class Event(Table):
 Event.indexed("root", Event.root, Event.id, where=Event.root.is_null(False))
 OF_A_SKIP = Event.kind == SQL("'run.skipped'")
 Event.indexed("skips", Event.run_id, where=OF_A_SKIP)
+OF_A_REFUSAL = Event.kind == SQL("'trigger.refused'")
+Event.indexed("refusals", Event.node, Event.id, where=OF_A_REFUSAL)

@@ -30,6 +30,9 @@ def reply(
     task_id: HeldId = None,
     ask: Annotated[bool, Param("Block your task until they answer.")] = False,
     lease_token: Token = None,
+    instead_of: Annotated[
+        int | None, Param("For the operator: the pending reply that this replaces.", metavar="ID")
+    ] = None,
 ) -> WrittenReply:
     """Write to whoever a task came from: on its issue, or by mail to its sender.
 
@@ -39,6 +42,8 @@ def reply(
     from swarm.forge.safe_text import markdown  # noqa: PLC0415
     from swarm.repo.secret_scan import known_secrets  # noqa: PLC0415
 
+    if instead_of is not None and (ask or not caller.actor.is_operator):
+        raise Refused("only the operator replaces a reply, and without --ask", "write a new one")
     text = printable(text.replace("\r\n", "\n")).strip()
     if not text:
         raise BadInput("the reply has no text", "give it with --text")
@@ -52,7 +57,11 @@ def reply(
         task = _task_meant(tx, task_id, lease_token, asks=ask)
         is_issue = "issue" in cards.of(conversations.top_of(tx, task))
         cleaned = markdown(text) if is_issue else text
-        written = outside_replies.write(tx, task, text, cleaned, asks=ask)
+        if instead_of is None:
+            written = outside_replies.write(tx, task, text, cleaned, asks=ask)
+        else:
+            old = outside_replies.find(tx, task, instead_of)
+            written = outside_replies.rewrite(tx, old, text, cleaned)
         sending = "once the operator approves" if written.status == "pending" else "once"
         going_on = "Your task waits for the answer: end your run." if ask else "Do not wait for it."
         return {

@@ -103,7 +103,10 @@ def cancel(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
 
 @operation("handoff retry", "write", example='7 --text "The link is still broken"')
 def retry(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
-    """Reopen a handoff of yours that has ended, with fresh attempts."""
+    """Reopen a handoff of yours that has ended, with fresh attempts.
+
+    For a task that waits on its merge, it tries the landing now.
+    """
     handoff = find(tx, handoff_id)
     controls.retry(tx, handoff, text)
     return handoff_json(handoff)

@@ -1,9 +1,14 @@
-"""A task that was reverted says so itself. In format 2, only the revert knew."""
+"""A task that was reverted says so itself. In format 2, only the revert knew.
+
+What a trigger has refused gets an index.
+"""
 
 from swarm.store.migrations.changes import Changes
+from swarm.store.tables.events import Event
 
 
 def migrate(store: Changes) -> None:
+    store.add_index(Event, "event_refusals")
     landed = store.rows("handoff", "work IS NOT NULL AND commits IS NOT NULL", json=["work"])
     undoes = {row["id"]: row["work"]["reverts"] for row in landed if "reverts" in row["work"]}
     reverted_by: dict[int, int | None] = {}
@@ -15,8 +20,17 @@ def migrate(store: Changes) -> None:
     for task, undoing in reverted_by.items():
         for row in [*store.rows("handoff", "id = ?", task, json=["card"])] if undoing else ():
             store.update("handoff", task, card=(row["card"] or {}) | {"reverted_by": undoing})
+            _tell_wholes(store, task, row["whole"])
     if "handoff_search" in store.engine.table_names():
         _index_anew(store)
+
+
+def _tell_wholes(store: Changes, part: int, whole: int | None) -> None:
+    for row in [*store.rows("handoff", "id = ?", whole, json=["card"])] if whole else ():
+        card = row["card"] or {}
+        card["reverted_parts"] = [*card.get("reverted_parts", ()), part]
+        store.update("handoff", row["id"], card=card)
+        _tell_wholes(store, part, row["whole"])
 
 
 def _index_anew(store: Changes) -> None:
