@@ -1,6 +1,8 @@
 """Runs a node's `setup` and `checks`, in its own sandbox and workspace."""
 
 import shlex
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from swarm.base.durations import format_duration
 from swarm.base.errors import SwarmError
@@ -12,9 +14,21 @@ from swarm.system.process import LaunchFailed
 _OUTPUT_KEPT = 3000  # characters, so that the next briefing holds all of it
 
 
+class Fault(NamedTuple):
+    text: str  # names the command, and has its output
+    check: Command | None = None  # None if it was not a check that failed
+
+
+def failing_checks(place: RunPlace) -> Iterator[Fault]:
+    """Runs them in order, and goes on past a failure only if the caller asks for the next."""
+    for command in place.node.checks:
+        if fault := _first_fault(place, "check", (command,)):
+            yield Fault(fault, command)
+
+
 def failed_check(place: RunPlace) -> str | None:
     """The first check that fails, with its output."""
-    return _first_fault(place, "check", place.node.checks)
+    return next((each.text for each in failing_checks(place)), None)
 
 
 def failed_setup(place: RunPlace) -> str | None:

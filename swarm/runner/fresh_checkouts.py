@@ -8,7 +8,7 @@ from swarm.base.errors import SwarmError
 from swarm.config.model import Node
 from swarm.repo.destination import Destination
 from swarm.runner.checkout_workspace import CheckoutWorkspace, throwaway
-from swarm.runner.checks import failed_check, failed_setup
+from swarm.runner.checks import Fault, failed_setup, failing_checks
 from swarm.runner.run_place import RunPlace
 from swarm.runner.workspaces import empty_folder
 from swarm.system import folders
@@ -28,13 +28,21 @@ class SetupFailed(SwarmError):
 
 def fault_in_fresh_checkout(
     place: RunPlace, destination: Destination, commit: str, base: str, head: str
-) -> str | None:
+) -> Fault | None:
     """Why `commit` may not land. Raises if `setup` fails on the base alone too."""
     with fresh_checkout(place, destination, commit, base, head):
         if (fault := failed_setup(place)) is None:
-            return failed_check(place)
+            return next(failing_checks(place), None)
     blame_the_base(place, destination, fault, base, head, is_the_base=commit == head)
-    return fault
+    return Fault(fault)
+
+
+def all_faults(
+    place: RunPlace, destination: Destination, commit: str, base: str, head: str
+) -> list[Fault]:
+    """Those of every check, or else that of `setup`. It is for comparing commits."""
+    with fresh_checkout(place, destination, commit, base, head):
+        return [Fault(fault)] if (fault := failed_setup(place)) else [*failing_checks(place)]
 
 
 def blame_the_base(

@@ -188,7 +188,7 @@ class InPlaceRun:
         for part, base, change, _ in self._saved:
             commit, head = change.commit or change.onto, change.onto
             if fault := fault_in_fresh_checkout(place, part.destination, commit, base, head):
-                return f"{fault}\n\n{_ONLY_THE_COMMIT}\n{change.left_out or ''}".rstrip()
+                return f"{fault.text}\n\n{_ONLY_THE_COMMIT}\n{change.left_out or ''}".rstrip()
         return None
 
     def _task(self, run_id: int | None, task_id: int | None = None) -> tuple[Handoff | None, bool]:

@@ -11,6 +11,7 @@ from swarm.base.errors import SwarmError
 from swarm.core import outbox
 from swarm.repo import landing
 from swarm.repo.verdicts import Verdict, terms_of
+from swarm.runner.checks import Fault
 from swarm.runner.fresh_checkouts import SetupFailed, fault_in_fresh_checkout
 from swarm.runner.place_openers import place_of_run
 from swarm.session import Swarm
@@ -76,5 +77,7 @@ def _check(swarm: Swarm, task_id: int, unchecked: landing.Unchecked, lock: Lock)
         except SetupFailed as error:
             if not is_revert:
                 raise
-            fault = error.message  # a broken base must not keep the operator from reverting
-    landing.take_verdict(swarm, task_id, unchecked, Verdict(tree, terms, fault))
+            fault = Fault(error.message)  # a broken base must not keep the operator from reverting
+    landing.take_verdict(
+        swarm, task_id, unchecked, Verdict(tree, terms, fault.text if fault else None)
+    )

@@ -115,8 +115,8 @@ class WorktreeRun:
         fault = fault_in_fresh_checkout(place, self._destination, commit, self._base, self._head)
         if fault and change.left_out:
             lacking = "The checks ran on a fresh checkout of the change, which lacks these files."
-            return f"{fault}\n\n{lacking}\n{change.left_out}"
-        return fault
+            return f"{fault.text}\n\n{lacking}\n{change.left_out}"
+        return fault.text if fault else None
 
     @property
     def can_reopen(self) -> bool:
