@@ -36,9 +36,8 @@ def argv(backend: Backend, sandboxed: bool) -> Command:
     return ("codex", "exec", *flags, *model, *memory, *backend.args, *connectors, "-")
 
 
-def trusting(folder: Path) -> Command:
+def trusting(top: Path) -> Command:
     """It reads `.codex/config.toml` only in a project that it is told to trust."""
-    top = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
     name = json.dumps(str(top), ensure_ascii=False)
     return ("-c", f'projects={{{name}={{trust_level="trusted"}}}}')
 

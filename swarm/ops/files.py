@@ -57,7 +57,8 @@ def _read(caller: Caller, named: str, cwd: Path | None) -> Upload:
     config = caller.swarm.config
     path = (cwd or config.root) / named
     if caller.actor.is_node:
-        return read_upload(path, partial(open_for_node, config, config.node(caller.actor.name)))
+        node = config.node(caller.actor.name)
+        return read_upload(path, partial(open_for_node, config, node, run_id=caller.actor.run_id))
     return read_upload(path)
 
 

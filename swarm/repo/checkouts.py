@@ -14,27 +14,18 @@ from typing import NamedTuple
 from zlib import crc32
 
 from swarm.config.model import Config
+from swarm.repo.clones import origin_of, write_git_folder
 from swarm.repo.scope import Places
 from swarm.system.disk import disk_fault
 from swarm.system.git.command import Git, nul_ended
 from swarm.system.git.places import git_folders
-from swarm.system.paths import is_folder, real, remove_tree, walk, within
+from swarm.system.paths import files_below, real, remove_tree, within
 from swarm.system.view import written_in_place
 
 _STATUS = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
 # Running the tests writes it, and not every project ignores it.
 _NEW_BYTECODE = re.compile(r"\?\? (.*/)?__pycache__/[^/]+\.pyc")
 _NOTING_WHAT_IT_READ = {"GIT_OPTIONAL_LOCKS": "1"}  # in our index, or each file is read again
-_CONFIG = """[core]
-repositoryformatversion = 1
-[extensions]
-objectformat = {format}
-[user]
-name = agent
-email = agent@cron-swarm.invalid
-[gc]
-auto = 0
-"""
 
 
 class Changes(NamedTuple):
@@ -43,8 +34,19 @@ class Changes(NamedTuple):
 
 
 class Checkout:
-    def __init__(self, config: Config, store: Path, original: Path, path: Path, ours: Path) -> None:
-        """`store` is the git folder with the objects, and `original` the operator's checkout."""
+    def __init__(
+        self,
+        config: Config,
+        store: Path,
+        original: Path,
+        path: Path,
+        ours: Path,
+        origin: str | None = None,
+    ) -> None:
+        """`store` is the git folder with the objects, and `original` the operator's checkout.
+
+        That has the URL of the `origin`, unless one is given.
+        """
         self.path = path
         self.git = Git(path, ours)
         self.borrowed = [store / "objects"]  # what its git must see
@@ -52,6 +54,7 @@ class Checkout:
         self._store = store
         self._original = original
         self._ours = ours
+        self._origin = origin
 
     def create(self, commit: str, head: str, refs: Mapping[str, str]) -> None:
         """The agent's git is on `head`, a commit or one of `refs`, and knows those and the tags."""
@@ -150,31 +153,12 @@ class Checkout:
         return Checkout(self._config, folders.common, self._original / name, self.path / name, ours)
 
     def _give_a_repository(self, commit: str, head: str, refs: Mapping[str, str]) -> None:
-        tags = self.git("for-each-ref", "--format=%(objectname) %(refname)", "refs/tags")
-        known = [*(f"{sha} {ref}" for ref, sha in refs.items()), *tags.splitlines()]
-        files = {
-            "HEAD": f"ref: {head}\n" if head in refs else f"{head}\n",
-            "config": _CONFIG.format(format="sha1" if len(commit) == 40 else "sha256"),
-            "packed-refs": "".join(f"{line}\n" for line in known),
-            "objects/info/alternates": f"{self._store}/objects\n",
-        }
-        theirs = self.path / ".git"
-        for folder in ("objects/info", "refs/heads", "info"):
-            (theirs / folder).mkdir(parents=True)
-        for name, text in files.items():
-            (theirs / name).write_bytes(os.fsencode(text))
-        shutil.copy2(self._ours / "index", theirs / "index")
-        for name in ("shallow", "info/exclude"):
-            with contextlib.suppress(FileNotFoundError):
-                shutil.copyfile(self._store / name, theirs / name)
+        origin = self._origin or origin_of(self.git, self._store, self._original)
+        write_git_folder(self.git, self._store, origin, commit, head, refs)
+        shutil.copy2(self._ours / "index", self.path / ".git/index")
         with contextlib.suppress(FileNotFoundError):
             further = os.fsdecode((self._store / "objects/info/alternates").read_bytes())
             self.borrowed += [real(self._store / "objects" / each) for each in further.splitlines()]
-
-
-def files_below(folder: Path) -> Iterator[str]:
-    """Links too, which are not followed."""
-    return (each.path.removeprefix(f"{folder}/") for each in walk(folder) if not is_folder(each))
 
 
 def _is_repository(line: str) -> bool:

@@ -4,12 +4,12 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 
-from swarm.repo.checkouts import files_below
 from swarm.repo.originals import as_stored
 from swarm.repo.scope import Places, folders_of
 from swarm.system.git.command import Git, nul_ended
 from swarm.system.git.index_lines import is_file, is_gone
 from swarm.system.git.repository import is_file_or_link
+from swarm.system.paths import files_below
 
 _MOST_PATHSPECS = 50
 

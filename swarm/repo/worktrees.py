@@ -45,7 +45,7 @@ def checkout_for(repository: Repository, work: str) -> Checkout:
     config, name = repository.config, repository.node.name
     ours = folders.records_folder(config, name) / f"{work}.git"
     path = folders.work_folder(config, name) / work
-    return Checkout(config, repository.store, repository.top, path, ours)
+    return Checkout(config, repository.store, repository.top, path, ours, repository.origin)
 
 
 def record_file(repository: Repository, work: str) -> Path:

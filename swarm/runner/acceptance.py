@@ -45,7 +45,7 @@ class Acceptance:
         with preparing(place.node):
             free_leftovers(caller.swarm, [place.node.name])
             self._enter(briefing, cleanup)
-        briefing["domain"] = [str(path) for path in place.workspace.domain]
+        briefing["domain"] = [str(place.as_seen(path)) for path in place.workspace.domain]
         if place.node.commit:
             self._in_place = InPlaceRun(caller, place)
             self._in_place.begin(cleanup)

@@ -36,7 +36,7 @@ def enter_base(swarm: Swarm, place: RunPlace, cleanup: contextlib.ExitStack) -> 
         place.log.note(f"there is no checkout of the base: {error}")
         return None
     cleanup.enter_context(place.visiting(shown))
-    return {"name": base, "path": str(checkout.path), "is_current": is_current}
+    return {"name": base, "path": str(place.as_seen(checkout.path)), "is_current": is_current}
 
 
 class _BaseWorkspace(Workspace):
@@ -47,6 +47,7 @@ class _BaseWorkspace(Workspace):
     ) -> None:
         self._own, self._path = place.workspace, checkout.path
         self._base = CheckoutWorkspace(place.node, destination, checkout)
+        self.checkout_path = checkout.path
         self.domain = self._own.domain
         self.workdir = self._base.workdir if starts_there else self._own.workdir
         if not starts_there:

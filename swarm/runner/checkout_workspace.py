@@ -1,7 +1,6 @@
 """A workspace that is a checkout: a task's worktree, or one that is thrown away."""
 
 import contextlib
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -15,9 +14,6 @@ from swarm.system.git.command import GitFailed
 from swarm.system.paths import real, repository_top, within
 from swarm.system.view import Access, View
 
-_MANIFESTS = ("go.work", "package.json", "pyproject.toml", "tsconfig.json")
-_RC_FILE = re.compile(r"\.\w+rc\.\w+|\.babelrc")  # such as .eslintrc.json
-
 
 class CheckoutWorkspace(Workspace):
     is_checkout = True
@@ -28,6 +24,7 @@ class CheckoutWorkspace(Workspace):
         """`node` works in it, and may be the reviewer of the destination's."""
         repository = destination.repository
         self._top, self._checkout = repository.top, checkout
+        self.checkout_path = checkout.path
         self._caches = caches
         root = real(repository.config.root)
         own = node.paths_it_changes(root)
@@ -64,21 +61,13 @@ class CheckoutWorkspace(Workspace):
             return [top] if (top := repository_top(root)) else []
         if node.name != destination.repository.node.name:
             return []
-        # Cargo loads each package above its own, and fails on one whose sources are hidden.
-        above = (each for each in self._checkout.path.parents if within(each, self._top))
-        if not destination.shows_checkout or any((each / "Cargo.toml").exists() for each in above):
+        if not destination.shows_checkout:
             return [self._top]
         named = [path for path in (*node.domain, *node.shares) if within(path, self._top)]
         folders = [root] if node.owns_the_rest else []
         folders += [path for path in named if path == self._top]
         tracked = [each / entry.name for each in folders for entry in self._moved(each).iterdir()]
-        paths = (path for path in (*named, *tracked) if path != self._top and path.name != ".git")
-        return [path for path in paths if not self._is_sought_upwards(path)]
-
-    def _is_sought_upwards(self, path: Path) -> bool:
-        """A hidden file is an empty one, and tools fail on that in a folder above their own."""
-        is_settings = path.name in _MANIFESTS or _RC_FILE.fullmatch(path.name) is not None
-        return is_settings and path.is_file() and within(self._checkout.path, path.parent)
+        return [path for path in (*named, *tracked) if path != self._top and path.name != ".git"]
 
 
 @contextlib.contextmanager

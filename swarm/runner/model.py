@@ -16,6 +16,7 @@ from swarm.runner.backend_setup import launch_in
 from swarm.runner.meter import Meter
 from swarm.runner.run_place import RunPlace
 from swarm.system.output import StreamName
+from swarm.system.paths import repository_top
 from swarm.system.process import Finished
 from swarm.system.process_watch import Stop
 
@@ -47,7 +48,8 @@ def start_backend(
 ) -> tuple[Finished, Outcome]:
     driver = backend.cli and driver_of(backend.cli)
     if driver:
-        ours = (*driver.under_caps(meter.left), *driver.trusting(place.workdir))
+        project = place.as_seen(repository_top(place.workdir) or place.workdir)
+        ours = (*driver.under_caps(meter.left), *driver.trusting(project))
         backend = backend._replace(args=(*ours, *backend.args))
     launch = launch_in(place, backend)
     conversation = meter.resumed_conversation

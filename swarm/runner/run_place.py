@@ -23,7 +23,7 @@ from swarm.system.lent_files import Lender, show_borrowed
 from swarm.system.logs import RunLog, run_log_path
 from swarm.system.mounts import Mounts
 from swarm.system.output import OnLine
-from swarm.system.paths import by_descriptor, open_folder, real
+from swarm.system.paths import by_descriptor, moved, open_folder, real
 from swarm.system.process import Finished, run_process
 from swarm.system.sandbox import SandboxUnavailable, run_sandboxed
 from swarm.system.secrets import is_named_as_secret, redactor_for, reveal
@@ -145,6 +145,15 @@ class RunPlace:
     def workdir(self) -> Path:
         return self.workspace.workdir
 
+    def as_seen(self, path: Path) -> Path:
+        """Where its commands find that."""
+        return moved(path, self._moves)
+
+    @property
+    def _moves(self) -> dict[Path, Path]:
+        checkout = self.workspace.checkout_path
+        return {checkout: folders.CHECKOUT_INSIDE} if checkout and self.node.sandbox else {}
+
     @property
     def programs(self) -> tuple[Path, Path]:
         """The folder of the run's `cron-swarm`, and where its commands see that."""
@@ -172,9 +181,18 @@ class RunPlace:
         if home:
             self._tool_homes.furnish(home)
         try:
+            self._link_checkout()
             yield
         finally:
             self.workspace, self.home = before
+            with contextlib.suppress(OSError):  # a full disk must not keep work from being saved
+                self._link_checkout()
+
+    def _link_checkout(self) -> None:
+        link = folders.checkout_link(self.config, self.node.name, self.run_id)
+        link.unlink(missing_ok=True)
+        for checkout in self._moves:
+            link.symlink_to(checkout)
 
     def disarm(self) -> list[Path]:
         """Quarantines the git and CLI settings that commands have left, and returns them."""
@@ -211,7 +229,7 @@ class RunPlace:
         self._is_swept = False
         full_env = self.environment(env or {}, login)
         how: dict[str, Any] = {
-            "cwd": self.workdir,
+            "cwd": self.as_seen(self.workdir),
             "stdin": stdin,
             "timeout": timeout,
             "log": self.log,
@@ -245,6 +263,8 @@ class RunPlace:
         """A command's, before a closed network takes its keys out."""
         env = environment.inherited_environment(login.env_names)
         env["HOME"] = str(self.home)
+        if self.workspace.is_checkout:
+            env["CI"] = "true"
         env.update((name, str(folder)) for name, folder in self._tool_homes.folders.items())
         env.update(
             (name, self._reveal(value)) for name, value in {**self.node.env, **extra}.items()
@@ -286,10 +306,11 @@ class RunPlace:
             (path, Access.READ) for path in self._guard.read_only() if view.shows(path)
         )
         self.workspace.adjust(view)
+        view.moves = self._moves
         show_borrowed(view, login)
         view.rules[self.home] = Access.WRITE
         view.rules[real(self.config.state_dir) / ".gitignore"] = Access.READ
         extra = {SOCKET_INSIDE: self._folder / "socket", CLIENT_INSIDE: self._folder / "bin"}
         if always_hides_credentials(self.node) or self.workspace.is_checkout:
-            extra |= self._covers.put_on(view, self.workdir, login.shown)
+            extra |= self._covers.put_on(view, self.as_seen(self.workdir), login.shown)
         return Mounts(view, extra, self._folder / "empty")

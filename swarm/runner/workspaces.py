@@ -17,6 +17,7 @@ class Workspace:
     """The shared checkout. The other kinds differ from it."""
 
     is_checkout = False
+    checkout_path: Path | None = None  # of one that the node works in, or only reads
 
     def __init__(self, node: Node) -> None:
         self.workdir = node.workdir

@@ -10,8 +10,9 @@ from typing import BinaryIO
 
 from swarm.base.errors import BadInput, NotFound, Refused
 from swarm.config.model import Config, Node
+from swarm.system.folders import CHECKOUT_INSIDE, checkout_link
 from swarm.system.hidden_credentials import line_that_shows, withheld_from
-from swarm.system.paths import by_descriptor, open_entry, real, within
+from swarm.system.paths import by_descriptor, moved, open_entry, real
 from swarm.system.view import View
 
 _LONGEST_PATH = 4096
@@ -20,11 +21,13 @@ _LONGEST_PATH = 4096
 class NodeFiles:
     """One node's files; keep it while reading many. Relative paths start at the config's folder."""
 
-    def __init__(self, config: Config, node: Node) -> None:
+    def __init__(self, config: Config, node: Node, run_id: int | None = None) -> None:
         self._view = View(config, node)
         # The operator's own links, on the way to these folders, are the only ones followed.
         named = sorted({config.root, config.state_dir, *node.domain, *node.read}, reverse=True)
-        self._named = [(path, real(path)) for path in named]
+        self._named = {path: real(path) for path in named}
+        if run_id is not None and (link := checkout_link(config, node.name, run_id)).is_symlink():
+            self._named = {CHECKOUT_INSIDE: link.readlink()} | self._named
 
     def open(self, path: Path | str) -> BinaryIO:
         named = self._absolute(path)
@@ -58,9 +61,7 @@ class NodeFiles:
 
     @contextlib.contextmanager
     def _entry(self, named: Path) -> Iterator[int]:
-        path = next(
-            (to / named.relative_to(base) for base, to in self._named if within(named, base)), named
-        )
+        path = moved(named, self._named)
         if not self._view.can_name(path):
             node = self._view.node
             raise Refused(
@@ -96,8 +97,10 @@ class NodeFiles:
             ) from None
 
 
-def open_for_node(config: Config, node: Node, path: Path | str) -> BinaryIO:
-    return NodeFiles(config, node).open(path)
+def open_for_node(
+    config: Config, node: Node, path: Path | str, run_id: int | None = None
+) -> BinaryIO:
+    return NodeFiles(config, node, run_id).open(path)
 
 
 def _check_plain(path: Path, mode: int) -> None:

@@ -12,6 +12,8 @@ from swarm.system.locks import is_held, try_lock, wait_for_lock
 from swarm.system.paths import real, remove_tree
 
 THROWAWAY = "run-"  # starts the name of a workspace in which nothing is to be kept
+# Where a sandbox shows its checkout, so that tools which look upward find nothing of the project's.
+CHECKOUT_INSIDE = Path("/run/cron-swarm/work/repo")
 _RESERVE, _RESERVE_BYTES = "reserve", 8 * MIB
 
 
@@ -28,6 +30,11 @@ def work_folder(config: Config, node: str) -> Path:
 def runs_folder(config: Config, node: str) -> Path:
     """Holds a folder for each of the node's live runs, with its socket and client."""
     return real(config.state_dir) / "live" / node
+
+
+def checkout_link(config: Config, node: str, run_id: int) -> Path:
+    """Leads to what the run sees at `CHECKOUT_INSIDE`, while it sees anything there."""
+    return runs_folder(config, node) / str(run_id) / "checkout"
 
 
 def records_folder(config: Config, node: str) -> Path:

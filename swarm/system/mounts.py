@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from swarm.system.paths import open_entry, real, within
+from swarm.system.paths import moved, open_entry, real, within
 from swarm.system.view import Access, View
 
 _SHOWN = (Access.READ, Access.WRITE)
@@ -32,8 +32,9 @@ class Mounts:
             rules.update((each, Access.WRITE) for each in self._folders_to_pin(path))
         frozen = entries_to_freeze(view)
         entries = {entry for each in frozen.values() for entry in each}.difference(rules, extra)
+        absent = {path for path in view.absent if path.parent in frozen and not view.shows(path)}
         try:
-            for path in sorted({*rules, *frozen, *entries}):
+            for path in sorted({*rules, *frozen, *entries} - absent, key=self._inside):
                 if path in frozen:
                     self.options += self._mount(path, Access.HIDDEN)
                 elif path in entries:
@@ -47,15 +48,18 @@ class Mounts:
             self.options += ["--setenv", "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"]
         for link, target in view.links.items():
             if view.access(link.parent) in (Access.HIDDEN, Access.SCRATCH):
-                self.options += ["--symlink", target, str(link)]
+                self.options += ["--symlink", target, str(self._inside(link))]
         for inside, source in extra.items():
-            self.options += ["--ro-bind-try", str(source), str(inside)]
+            self.options += ["--ro-bind-try", str(source), str(self._inside(inside))]
         for path in self._blanked:
-            self.options += ["--remount-ro", str(path)]
+            self.options += ["--remount-ro", str(self._inside(path))]
 
     def close(self) -> None:
         while self.descriptors:
             os.close(self.descriptors.pop())
+
+    def _inside(self, path: Path) -> Path:
+        return moved(path, self._view.moves)
 
     def _matters(self, path: Path, access: Access) -> bool:
         if not os.path.lexists(path):
@@ -75,32 +79,34 @@ class Mounts:
             yield from (each for each in path.parents if each != top and within(each, top))
 
     def _mount(self, path: Path, access: Access) -> list[str]:
+        inside = str(self._inside(path))
         if access is Access.SCRATCH:
-            return ["--perms", "1777", "--tmpfs", str(path)]
+            return ["--perms", "1777", "--tmpfs", inside]
         if access in _SHOWN:
             bind = "--bind" if access is Access.WRITE else "--ro-bind"
             if not self._is_in_reach_of_others(path):
-                return [bind, str(path), str(path)]
+                return [bind, str(path), inside]
             self.descriptors.append(open_entry(path))
             if stat.S_ISLNK(os.fstat(self.descriptors[-1]).st_mode):
                 return []
-            return [f"{bind}-fd", str(self.descriptors[-1]), str(path)]
+            return [f"{bind}-fd", str(self.descriptors[-1]), inside]
         if path.is_dir():
             self._blanked.append(path)
-            return ["--tmpfs", str(path)]
+            return ["--tmpfs", inside]
         # /dev/null cannot be opened on such a mount. A `hide` file reads as empty instead, because
         # git gives up on a tracked file that it cannot read.
         stand_in = self._empty_file if access is Access.HIDDEN else os.devnull
-        return ["--ro-bind", str(stand_in), str(path)]
+        return ["--ro-bind", str(stand_in), inside]
 
     def _mount_entry(self, path: Path) -> list[str]:
         """It may go at any moment, as git's locks do."""
+        inside = str(self._inside(path))
         with contextlib.suppress(FileNotFoundError):
             if path.is_symlink():
-                return ["--symlink", str(path.readlink()), str(path)]
+                return ["--symlink", str(path.readlink()), inside]
             if self._is_in_reach_of_others(path):
                 return self._mount(path, Access.READ)
-            return ["--ro-bind-try", str(path), str(path)]
+            return ["--ro-bind-try", str(path), inside]
         return []
 
     def _is_in_reach_of_others(self, path: Path) -> bool:

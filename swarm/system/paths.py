@@ -6,7 +6,7 @@ import os
 import shutil
 import stat
 import subprocess
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, takewhile
 from pathlib import Path
 from typing import NamedTuple
@@ -32,6 +32,13 @@ class PlantedLink(Refused):
 def within(path: Path, folder: Path) -> bool:
     """Works like `is_relative_to`, at a tenth of the cost."""
     return path.parts[: len(folder.parts)] == folder.parts
+
+
+def moved(path: Path, moves: Mapping[Path, Path]) -> Path:
+    """Where `path` is once each of those folders is at its new place."""
+    return next(
+        (to / path.relative_to(old) for old, to in moves.items() if within(path, old)), path
+    )
 
 
 @functools.lru_cache(256)
@@ -168,6 +175,11 @@ def walk(
             continue
         yield from entries
         ahead += (each.path for each in entries if is_folder(each) and enters(each))
+
+
+def files_below(folder: Path) -> Iterator[str]:
+    """Links too, which are not followed."""
+    return (each.path.removeprefix(f"{folder}/") for each in walk(folder) if not is_folder(each))
 
 
 def is_folder(entry: os.DirEntry[str]) -> bool:

@@ -41,6 +41,8 @@ class View:
         self.rules: dict[Path, Access] = {}
         self.links: dict[Path, str] = {}  # the operator's, on the way to something shown
         self.frozen: set[Path] = set()  # read-only folders whose entries stay as they first were
+        self.absent: set[Path] = set()  # hidden files that a frozen folder does not even list
+        self.moves: dict[Path, Path] = {}  # folders that are shown at another path
         self._closed: list[Path] = []
         self._programs: set[Path] = set()
 
@@ -141,6 +143,9 @@ class View:
                     if access is Access.READ and within(each, path) and not within(each, state):
                         del self.rules[each]
                 self.rules[path] = Access.HIDDEN
+                if path.is_file():  # a HOME lies below it, and tools fail on an empty manifest
+                    self.absent.add(path)
+                    self.frozen.add(path.parent)
         self.rules.update((path, Access.READ) for path in wanted if not self.shows(path))
         programs, self._programs = self._programs, set()
         self._show_tools(self._search_path)

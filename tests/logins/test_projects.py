@@ -7,7 +7,7 @@ import pytest
 
 from tests.logins.conftest import works
 from tests.support.git import commit_all
-from tests.support.homes import KEY, codex_provider, furnish, quiet
+from tests.support.homes import KEY, claude_login, codex_provider, furnish, quiet
 from tests.support.model_server import Fail, Shell, Tool
 from tests.support.model_wire import BY_PATH
 
@@ -32,6 +32,18 @@ def test_it_works_in_a_fresh_clone_that_has_its_settings(swarm_of, provider, cli
     works(swarm)
     assert (swarm.root / "out/made").read_text() == "hi\n"
     assert swarm.call("ctx get", node="a", key="k")["value"] == "v"
+
+
+@pytest.mark.parametrize("cli", PROJECTS)
+def test_it_works_in_a_worktree_where_ci_is_set(swarm_of, provider, cli):
+    provider.script = [Shell("echo $CI > out/made"), "Done."]
+    furnish({".claude/.credentials.json": claude_login()})  # a subscription, which CI seldom has
+    swarm = swarm_of(quiet(cli) if cli == "claude" else provider.backend(cli))
+    swarm.configure({"a": swarm.settings["nodes"]["a"] | {"domain": ["out"], "base": "main"}})
+    commit_all(swarm.root, {".codex/config.toml": "developer_instructions = 'Speak Latin'"})
+    works(swarm)
+    assert (swarm.root / "out/made").read_text() == "true\n"
+    assert ("Speak Latin" in json.dumps(provider.requests[-1].body)) == (cli == "codex")
 
 
 def test_codex_follows_the_settings_of_each_folder_above_but_no_unconfirmed_hook(

@@ -30,7 +30,8 @@ class ToTheForge(Destination):
         self._forge = forge = forge_of(config, node.name)
         if forge.top is None:
             refuse_another_repository(config, node, top)
-        super().__init__(Repository(config, node, top, store=copy_of_the_forge(config, forge)))
+        store = copy_of_the_forge(config, forge)
+        super().__init__(Repository(config, node, top, store, f"{forge.url}.git"))
         self._remote = Remote(config, forge)
 
     def reaching(

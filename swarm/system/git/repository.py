@@ -38,8 +38,15 @@ class Commit(NamedTuple):
 
 
 class Repository:
-    def __init__(self, config: Config, node: Node, top: Path, store: Path | None = None) -> None:
-        """With `store`, a bare repository, git works there, and `top` only places paths."""
+    def __init__(
+        self,
+        config: Config,
+        node: Node,
+        top: Path,
+        store: Path | None = None,
+        origin: str | None = None,
+    ) -> None:
+        """With `store`, a bare copy of `origin`, git works there, and `top` only places paths."""
         if node.private and not any(within(top, p) for p in node.domain):
             raise GitFailed(
                 f"{node.name} is private, and every node can read the history of {top}",
@@ -48,6 +55,7 @@ class Repository:
         self.config = config
         self.node = node
         self.top = top
+        self.origin = origin
         self.git = Git(store, store) if store else Git(top)
         self.git_dir, self.store = (store, store) if store else _folders_of(top)
         self.domain = [str(path.relative_to(top)) for path in node.domain if within(path, top)]
