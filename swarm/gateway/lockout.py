@@ -32,8 +32,7 @@ class Lockout(NamedTuple):
         if self.for_its_key:
             return "give that key in the backend's `env`"
         if self.local:
-            entries = ", ".join(f'"{each}"' if "[" in each else each for each in self.local)
-            return f"add `network: [{entries}]` to {node} in swarm.yaml"
+            return adding(node, self.local)
         if self.public:
             return allowing(node, [host.entry for host in self.public])
         return (
@@ -46,6 +45,11 @@ def allowing(node: str, hosts: list[str]) -> str:
     return f"cron-swarm network allow {' '.join(hosts)} --node {node}"
 
 
+def adding(node: str, entries: list[str]) -> str:
+    listed = ", ".join(f'"{each}"' if "[" in each else each for each in dict.fromkeys(entries))
+    return f"add `network: [{listed}]` to {node} in swarm.yaml"
+
+
 def lockout_of(calls: Calls, failure: Failure, stderr: str) -> Lockout | None:
     """Looks for the cause when a backend failed before it had done anything."""
     if calls.had_unknown_key and failure.kind == "auth":
@@ -53,7 +57,7 @@ def lockout_of(calls: Calls, failure: Failure, stderr: str) -> Lockout | None:
     if not _is_ours(calls, failure):
         return None
     refused = [*calls.refused]
-    local = [host.entry for host in refused if not host.is_public_name]
+    local = [entry for host in refused if (entry := calls.entry_for(host))]
     if failure.kind == "network":
         # The run's loopback is its own, so the gateway never sees a call to a port there.
         ports = dict.fromkeys(_LOCAL_PORT.findall(f"{failure.message}\n{stderr[-2000:]}"))
@@ -63,7 +67,7 @@ def lockout_of(calls: Calls, failure: Failure, stderr: str) -> Lockout | None:
 
 def _is_ours(calls: Calls, failure: Failure) -> bool:
     """A CLI is often refused a host that it can do without, so a refusal alone proves nothing."""
-    if calls.met_an_outage or calls.reached_its_provider:
+    if calls.unanswered or calls.reached_its_provider:
         return False
     if failure.kind == "network":
         return bool(calls.refused) or not calls.reached_any

@@ -40,6 +40,7 @@ class Policy(NamedTuple):
         if found := [each for each in addresses if self._may_dial(host, Host(each, host.port))]:
             return found
         entry = Host(addresses[0], host.port).entry
+        self.traffic.refuse_address(host, entry)
         raise self._refusal(host, f"leads to {entry}, which needs its own entry in swarm.yaml")
 
     def _is_any_public_address(self, host: Host) -> bool:

@@ -17,7 +17,12 @@ class Calls:
         self.reached_any = False
         self.reached_its_provider = False
         self.had_unknown_key = False  # the gateway would not pass it on
-        self.met_an_outage = False  # a host that it may reach did not answer
+        self.unanswered: dict[Host, str] = {}  # hosts that it may reach, with what went wrong
+        self.private: dict[Host, str] = {}  # listed names, with the entry that their address lacks
+
+    def entry_for(self, refused: Host) -> str | None:
+        """What swarm.yaml must list for it. None if the operator's `network allow` will do."""
+        return self.private.get(refused) or (None if refused.is_public_name else refused.entry)
 
 
 class Traffic:
@@ -41,6 +46,14 @@ class Traffic:
             note(f"network: {why}")
         if host.entry in self.refused and not is_listed(host, self.latest.providers):
             self.latest.refused[host] = None
+
+    def refuse_address(self, host: Host, entry: str) -> None:
+        if len(self.latest.private) < MOST_KEPT:
+            self.latest.private[host] = entry
+
+    def miss(self, host: Host, why: str) -> None:
+        if len(self.latest.unanswered) < MOST_KEPT:
+            self.latest.unanswered[host] = why
 
     def want(self, host: Host) -> None:
         _keep(self.wanted, host)

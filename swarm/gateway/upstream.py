@@ -70,7 +70,8 @@ class Dialler:
             with reaching(host):
                 yield
         except Refusal as refusal:
-            self._policy.traffic.latest.met_an_outage |= refusal.status == HTTPStatus.BAD_GATEWAY
+            if refusal.status == HTTPStatus.BAD_GATEWAY:
+                self._policy.traffic.miss(host, refusal.why.removeprefix("connection error: "))
             raise
 
     @cached_property
