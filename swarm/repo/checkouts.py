@@ -14,13 +14,13 @@ from typing import NamedTuple
 from zlib import crc32
 
 from swarm.config.model import Config
-from swarm.repo.clones import origin_of, write_git_folder
+from swarm.repo.clones import agents_write_config, origin_of, write_git_folder
+from swarm.repo.partial_clones import fetch_missing_files
 from swarm.repo.scope import Places
 from swarm.system.disk import disk_fault
 from swarm.system.git.command import Git, nul_ended
 from swarm.system.git.places import git_folders
-from swarm.system.paths import files_below, real, remove_tree, within
-from swarm.system.view import written_in_place
+from swarm.system.paths import files_below, real, remove_tree
 
 _STATUS = ("--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=all")
 # Running the tests writes it, and not every project ignores it.
@@ -59,6 +59,7 @@ class Checkout:
     def create(self, commit: str, head: str, refs: Mapping[str, str]) -> None:
         """The agent's git is on `head`, a commit or one of `refs`, and knows those and the tags."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        fetch_missing_files(self._config, self._store, commit)
         self.attach(commit)
         self.git("read-tree", "--reset", "-u", commit)
         self._give_a_repository(commit, head, refs)
@@ -145,10 +146,8 @@ class Checkout:
     def _submodule(self, name: str) -> "Checkout | None":
         """Returns None unless the operator's checkout has it: nothing is fetched."""
         folders = git_folders(self._original / name)
-        nodes = self._config.nodes.values()
-        theirs = (path for node in nodes for path in written_in_place(self._config, node))
-        if folders is None or any(within(folders.common, path) for path in theirs):
-            return None  # an agent could have written its config
+        if folders is None or agents_write_config(self._config, folders.common):
+            return None
         ours = self._ours / f"module-{crc32(os.fsencode(name)):08x}"
         return Checkout(self._config, folders.common, self._original / name, self.path / name, ours)
 

@@ -7,8 +7,11 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from swarm.config.model import Config
 from swarm.repo.branches import is_a_tasks
 from swarm.system.git.command import Git
+from swarm.system.paths import within
+from swarm.system.view import written_in_place
 
 _ORIGIN = "refs/remotes/origin"
 # Over HTTP a token may stand in the user's place, or in the query.
@@ -70,11 +73,20 @@ def origin_of(git: Git, store: Path, original: Path) -> str:
     url = git.attempt("config", "--local", "remote.origin.url")[1]
     if not url:
         return str(store)
-    if re.match(r"(git\+)?ssh://", url):  # whose user is no secret, and is needed
+    is_a_path = ":" not in url.partition("/")[0]
+    return os.path.normpath(original / url) if is_a_path else without_credentials(url)
+
+
+def without_credentials(url: str) -> str:
+    if "ssh://" in url:  # whose user is no secret, and is needed
         return _SSH_PASSWORD.sub(r"\1@", url)
-    if ":" in url.partition("/")[0]:
-        return _SECRET_PARTS.sub("", url)
-    return os.path.normpath(original / url)
+    return _SECRET_PARTS.sub("", url)
+
+
+def agents_write_config(config: Config, store: Path) -> bool:
+    """Whether that git folder lies in a domain, so that its settings may be an agent's."""
+    nodes = config.nodes.values()
+    return any(within(store, path) for node in nodes for path in written_in_place(config, node))
 
 
 def _quoted(text: str) -> str:

@@ -72,7 +72,7 @@ def merge(repository: Repository, change: str, onto: str, head: str) -> Merge:
             if _BEFORE not in (modes := listing.modes[name]):  # both added it, and git took ours
                 blob = git("rev-parse", f"{listing.tree}:{name}")
                 git("update-index", "--cacheinfo", modes[_THEIRS], blob, name, env=draft)
-        tree = git("write-tree", env=draft)
+        tree = git("write-tree", "--missing-ok", env=draft)
     named = sorted(unmarked & (mine.keys() | newer.keys()))
     return Merge(tree, Conflict(onto, yours, theirs, marked, named, [yours, theirs]))
 

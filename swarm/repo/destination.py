@@ -10,6 +10,7 @@ from swarm.repo import endings
 from swarm.repo.base_moves import borrowed_branch, move_base, repair_landings
 from swarm.repo.branches import Branch, is_a_tasks
 from swarm.repo.outages import Doing
+from swarm.repo.partial_clones import fetch_missing_files
 from swarm.session import Swarm
 from swarm.store.shapes.work import Work
 from swarm.store.tables.handoffs import Handoff
@@ -86,6 +87,8 @@ class Destination:
         git, top = self.repository.git, self.repository.top
         repair_landings(self.repository)
         if head := git.commit_at(f"refs/heads/{base}"):
+            if self.repository.node.workspace == "worktree":  # a merge reads them too
+                fetch_missing_files(self.repository.config, self.repository.store, head)
             return head
         if not git.commit_at("HEAD"):
             raise GitFailed(f"{top} has no commit to branch from", "commit once")

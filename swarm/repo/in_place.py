@@ -162,7 +162,7 @@ class InPlace:
                     "commit those files yourself, or discard them",
                 )
             originals.stage(names, secrets)
-            tree = checkout.git("write-tree")
+            tree = checkout.git("write-tree", "--missing-ok")  # a partial clone lacks files
         if fault := secret_in(repository, secrets, head, tree):
             raise HoldsASecret(fault)
         return tree

@@ -31,7 +31,7 @@ class LeftOut:
             names[fate] = list(dict.fromkeys([*names.get(fate, ()), *more]))[:_MOST_NAMES]
         with self._repository.draft_index(last) as draft:
             yield draft
-            tree = self._git("write-tree", env=draft)
+            tree = self._git("write-tree", "--missing-ok", env=draft)
         message = f"Left out\n\n{json.dumps(names)}\n"
         self._git("update-ref", self._ref, self._repository.commit_tree(tree, [last], message))
 
@@ -100,4 +100,4 @@ def narrow(branch: Branch, scope: Scope, base: str, head: str, carried: str | No
         apply(outside, draft)
     with repository.draft_index(onto) as draft:
         apply(changes.keys() - outside, draft)
-        branch.write(repository.git("write-tree", env=draft), onto, base)
+        branch.write(repository.git("write-tree", "--missing-ok", env=draft), onto, base)
