@@ -1,15 +1,17 @@
 import os
 import shlex
 import sys
+import textwrap
 from collections.abc import Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
 from swarm.base.errors import BadInput
-from swarm.base.text import count_of
+from swarm.base.text import count_of, one_line
 from swarm.cli import frame
 from swarm.cli.invocation import Invocation
 from swarm.cli.screen import Screen
@@ -28,6 +30,7 @@ from swarm.system.sandbox import sandbox_fault
 
 T = TypeVar("T")
 
+_MOST_LEFT_OUT = 40
 _STEPS = (
     "tree       who does what",
     "plan       when each would run",
@@ -82,7 +85,7 @@ def command(
     """Write a new swarm, here or in FOLDER.
 
     No file is replaced, and nothing runs on a schedule until `install`. The repo template is for a
-    git repository of yours, and proposes `setup` and `checks` from what is committed there. In a
+    git repository of yours, and proposes `setup` and `checks` from what its CI runs. In a
     folder that is no repository, it writes a team for each --forge, which needs no checkout.
     """
     path = _config_path(invocation, folder)
@@ -132,8 +135,23 @@ def _sole(given: Sequence[T]) -> T | None:
 
 
 def _proposal(fit: Fitted) -> dict[str, Any]:
-    commands = {"found": fit.found.kinds, "setup": fit.found.setup, "checks": fit.found.checks}
-    return {**commands, "base": fit.base, "forge": fit.forge}
+    found = fit.found
+    return {
+        "found": found.kinds,
+        "setup": [each.command for each in found.setup],
+        "checks": [each.command for each in found.checks],
+        "services": {s.name: {"command": s.command, "port": s.port} for s in found.services},
+        "env": found.env,
+        "tests": found.tests,
+        "sources": {
+            "setup": [each.source for each in found.setup],
+            "checks": [each.source for each in found.checks],
+            "services": [each.source for each in found.services],
+        },
+        "left_out": [each._asdict() for each in found.left_out],
+        "base": fit.base,
+        "forge": fit.forge,
+    }
 
 
 def _absolute(invocation: Invocation, named: str) -> Path:
@@ -187,12 +205,32 @@ def _show(screen: Screen, record: dict[str, Any], cwd: Path) -> None:
 def _show_proposed(screen: Screen, proposed: dict[str, Any]) -> None:
     if proposed["found"]:
         screen.say(f"Found {', '.join(proposed['found'])}. Change these if they are not right:")
-    for setting in ("setup", "checks"):
-        for each in proposed[setting]:
-            screen.line(f"  {setting:8}{each if isinstance(each, str) else shlex.join(each)}")
+    services = [each["command"] for each in proposed["services"].values()]
+    for setting in ("services", "setup", "checks"):
+        commands = services if setting == "services" else proposed[setting]
+        pairs = zip(commands, proposed["sources"][setting], strict=True)
+        for source, group in groupby(pairs, lambda pair: pair[1]):
+            screen.line(f"  {setting:10}({one_line(source)})")
+            for each, _ in group:
+                text = each if isinstance(each, str) else shlex.join(each)
+                screen.line(textwrap.indent(text, " " * 4))
+    for name, value in proposed["env"].items():
+        screen.line(f"  {'env':10}{name}={one_line(value)}")
+    if proposed["tests"]:
+        screen.line(f"  {'tests':10}{', '.join(proposed['tests'])}")
+    _show_left_out(screen, proposed["left_out"])
     base, forge = proposed["base"] or "your branch", proposed["forge"]
     if forge:
         screen.say(f"A reviewed change becomes a pull request for {base} at {forge}.")
         screen.say("The token is sent to that site and its API, and nowhere else.")
     else:
         screen.say(f"A reviewed change lands on {base} once you accept it.")
+
+
+def _show_left_out(screen: Screen, left_out: list[dict[str, str]]) -> None:
+    for source, group in groupby(left_out[:_MOST_LEFT_OUT], lambda each: each["source"]):
+        screen.line(f"  {'left out':10}({one_line(source)})")
+        for each in group:
+            screen.line(f"    {one_line(each['what'], 60)}: {one_line(each['reason'], 100)}")
+    if more := len(left_out[_MOST_LEFT_OUT:]):
+        screen.line(f"    … and {more} more, which --json would list")

@@ -1,98 +1,102 @@
-"""`setup` and `checks`, proposed from a project's manifests."""
+"""What to propose for a project: what its CI runs, else its task runners, else its manifests."""
 
-import shlex
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+import shutil
+from dataclasses import dataclass, field, replace
 
 from swarm.base.errors import BadInput
-from swarm.base.nested import table
-from swarm.install.repo_template import python
-from swarm.install.repo_template.project import Project, Proposal
+from swarm.base.text import listing
+from swarm.install.repo_template.ci.github import Workflows
+from swarm.install.repo_template.ci.gitlab import gitlab_jobs
+from swarm.install.repo_template.environment import Environment, Proposed
+from swarm.install.repo_template.jobs import Job, Omission, Variants
+from swarm.install.repo_template.lines import Reading, read_job
+from swarm.install.repo_template.manifests import Manifests
+from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.selection import select
+from swarm.install.repo_template.services import Service, service_for
+from swarm.install.repo_template.tested_paths import paths_of_tests
+from swarm.install.repo_template.toolchain import Toolchain
 
-MOST_FOLDERS = 5
-
-Command = str | list[str]
-
-
-class Found(NamedTuple):
-    kinds: list[str]
-    setup: list[Command]
-    checks: list[Command]
-    programs: list[str]  # that must be on PATH
-    warnings: list[str]
-
-
-def _node(project: Project) -> Proposal:
-    package = table(project.json("package.json"))
-    if project.has("pnpm-lock.yaml"):
-        install = "pnpm install --frozen-lockfile"
-    elif project.has("yarn.lock"):
-        is_classic = not project.has(".yarnrc.yml") and not str(
-            package.get("packageManager", "yarn@1.")
-        ).startswith(("yarn@2.", "yarn@3.", "yarn@4."))
-        install = f"yarn install {'--frozen-lockfile' if is_classic else '--immutable'}"
-    elif project.has("bun.lock", "bun.lockb"):
-        install = "bun install --frozen-lockfile"
-    elif project.has("package-lock.json", "npm-shrinkwrap.json"):
-        install = "npm ci"
-    else:
-        install = "npm install --no-package-lock"
-    scripts = table(package, "scripts")
-    # `npm init` writes a test script that only fails.
-    names = [
-        name for name in ("build", "test") if "no test specified" not in str(scripts.get(name))
-    ]
-    manager = install.split()[0]
-    return Proposal([install], [f"{manager} run {name}" for name in names if name in scripts])
+MOST_COMMANDS = 50  # of `setup`, and of `checks`
+MOST_SERVICES = 10
+_INSTALL_FOR_THEMSELVES = {"uv", "uvx", "tox", "nox", "hatch", "pipx", "pre-commit", "go", "cargo"}
+_NOT_INSTALLED_BY_SETUP = {"npm", "node", "go", "cargo", "make", "golangci-lint", "deno", "bundle"}
 
 
-def _go(_: Project) -> Proposal:
-    return Proposal(["go mod download"], ["go test ./..."])
+@dataclass
+class Found:
+    kinds: list[str] = field(default_factory=list)
+    setup: list[Proposed] = field(default_factory=list)
+    checks: list[Proposed] = field(default_factory=list)
+    services: list[Service] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    tests: list[str] = field(default_factory=list)
+    left_out: list[Omission] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
 
-def _rust(project: Project) -> Proposal:
-    locked = " --locked" if project.has("Cargo.lock") else ""
-    return Proposal([f"cargo fetch{locked}"], [f"cargo test --workspace{locked}"])
-
-
-_KINDS: dict[str, tuple[tuple[str, ...], Callable[[Project], Proposal]]] = {
-    "Python": (python.MANIFESTS, python.propose),
-    "Node": (("package.json",), _node),
-    "Go": (("go.mod",), _go),
-    "Rust": (("Cargo.toml",), _rust),
-}
-_MANIFESTS = [name for manifests, _ in _KINDS.values() for name in manifests]
-
-
-def propose(top: Project) -> Found:
-    found = Found([], [], [], [], [])
-    for project in _projects(top, found.warnings):
-        folder = project.folder.removeprefix(top.folder).rstrip("/")
-        for kind, (manifests, proposer) in _KINDS.items():
-            if not project.has(*manifests):
-                continue
-            try:
-                setup, checks = proposer(project)
-            except BadInput as error:
-                found.warnings.append(f"nothing is proposed for {kind}: {error.message}")
-                continue
-            found.kinds.append(f"{kind} in {folder}" if folder else kind)
-            found.setup.extend(_in_folder(folder, setup))
-            found.checks.extend(_in_folder(folder, checks))
-            found.programs.append(setup[0].split()[0])
+def propose(project: Project, base: str) -> Found:
+    toolchain, whole, within = Toolchain(), project.whole(), project.folder
+    manifests = Manifests(project)
+    found = Found(manifests.kinds, tests=paths_of_tests(project), warnings=manifests.warnings)
+    readings = _from_ci(project, base, toolchain, found)
+    if readings and not any(each.setup for each in readings) and _needs_installs(readings):
+        # An action of someone else's did that.
+        steps = manifests.installs + readings[0].job.steps
+        readings[0].setup = read_job(replace(readings[0].job, steps=steps), whole, within).setup
+    if not any("tests" in each.gates for each in readings):
+        readings += _fallback(manifests.job(), readings, project)
+    environment = Environment(readings, whole, within, toolchain)
+    found.setup = _limited(environment.setup(), found)
+    found.checks = _limited(environment.checks(), found)
+    found.services, found.env = _services(readings), environment.env
+    needed = environment.programs & _NOT_INSTALLED_BY_SETUP | {s.program for s in found.services}
+    if missing := sorted(name for name in needed if not shutil.which(name)):
+        found.warnings.append(f"the proposal needs {listing(missing)}: install that, or change it")
     return found
 
 
-def _projects(top: Project, warnings: list[str]) -> list[Project]:
-    """With no manifest at the top, looks in folders such as `backend` and `frontend`."""
-    if top.has(*_MANIFESTS):
-        return [top]
-    below = top.holding(*_MANIFESTS)
-    if below[MOST_FOLDERS:]:
-        warnings.append(f"of {len(below)} projects, only the first {MOST_FOLDERS} are checked")
-    return below[:MOST_FOLDERS]
+def _from_ci(project: Project, base: str, toolchain: Toolchain, found: Found) -> list[Reading]:
+    whole = project.whole()
+    workflows = Workflows(whole, base, toolchain)
+    jobs: list[Variants] = list(workflows.jobs("pull_request"))
+    try:
+        jobs += list(gitlab_jobs(whole, toolchain))
+    except BadInput as error:
+        found.warnings.append(f"{error.message}, so it is passed over")
+    readings, found.left_out = select(jobs, whole, project.folder)
+    if not readings:
+        readings, left_out = select(workflows.jobs("push"), whole, project.folder)
+        found.left_out += left_out
+    found.warnings += dict.fromkeys(workflows.warnings)
+    return readings
 
 
-def _in_folder(folder: str, commands: list[str]) -> Iterator[Command]:
-    for command in commands:
-        yield ["sh", "-ec", f"cd {shlex.quote(f'./{folder}')}; {command}"] if folder else command
+def _needs_installs(readings: list[Reading]) -> bool:
+    gates = (line for each in readings for line in each.checks if line.gates)
+    return any(line.text.split()[0] not in _INSTALL_FOR_THEMSELVES for line in gates)
+
+
+def _fallback(job: Job, from_ci: list[Reading], project: Project) -> list[Reading]:
+    """Where CI has gates, it is trusted on all but the tests."""
+    reading = read_job(job, project.whole(), project.folder)
+    if from_ci:
+        checks = [line for line in reading.checks if "tests" in line.gates or "build" in line.text]
+        reading = replace(reading, checks=checks)
+    return [reading] if reading.gates else []
+
+
+def _limited(commands: list[Proposed], found: Found) -> list[Proposed]:
+    if commands[MOST_COMMANDS:]:
+        found.warnings.append(f"of {len(commands)} commands, only {MOST_COMMANDS} are proposed")
+    return commands[:MOST_COMMANDS]
+
+
+def _services(readings: list[Reading]) -> list[Service]:
+    by_port: dict[int, Service] = {}
+    for job in (each.job for each in readings):
+        for service in filter(None, (service_for(each, job.source) for each in job.containers)):
+            is_taken = any(each.name == service.name for each in by_port.values())
+            name = f"{service.name}-{service.port}" if is_taken else service.name
+            by_port.setdefault(service.port, service._replace(name=name))
+    return list(by_port.values())[:MOST_SERVICES]

@@ -21,17 +21,18 @@ def propose(project: Project) -> Proposal:
     extra = _for_tests(table(pyproject, "project", "optional-dependencies")) or _old_extra(project)
     group = _for_tests(table(pyproject, "dependency-groups"))
     if project.has("uv.lock"):
-        setup = _with_uv(extra, group)
+        setup, python = _with_uv(pyproject, extra, group), "uv run --no-sync python"
     else:
-        setup = _with_pip(project, pyproject, extra, group)
+        setup, python = _with_pip(project, pyproject, extra, group), "python"
     is_django = project.has("manage.py") and not project.has("pytest.ini", "conftest.py")
     if is_django and not table(pyproject, "tool", "pytest"):
-        return Proposal(setup, [".venv/bin/python manage.py test"])
-    return Proposal(setup, [".venv/bin/python -m pytest -q"])
+        return Proposal(setup, [f"{python} manage.py test"])
+    return Proposal(setup, [f"{python} -m pytest -q"])
 
 
-def _with_uv(extra: str | None, group: str | None) -> list[str]:
+def _with_uv(pyproject: Any, extra: str | None, group: str | None) -> list[str]:
     sync = "uv sync --locked"
+    sync += " --all-packages" if table(pyproject, "tool", "uv", "workspace") else ""
     sync += f" --extra {extra}" if extra else ""
     sync += f" --group {group}" if group else ""
     return [sync, "uv pip install pytest"]  # which does nothing if the lock has brought it
@@ -57,11 +58,7 @@ def _with_pip(project: Project, pyproject: Any, extra: str | None, group: str | 
         poetry, "dev-dependencies"
     )
     wanted += [] if "pytest" in wanted else ["pytest"]
-    return [
-        "python3 -m venv .venv",
-        *([".venv/bin/pip install -q 'pip>=25.1'"] if group else []),  # the first with --group
-        shlex.join([".venv/bin/pip", "install", "-q", *wanted]),
-    ]
+    return [shlex.join(["pip", "install", "-q", *wanted])]
 
 
 def _for_tests(names: Iterable[str]) -> str | None:

@@ -2,14 +2,16 @@
 
 import json
 import re
-import shutil
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from swarm.base.text import listing
+from swarm.base.text import one_line, storable
+from swarm.install.repo_template.environment import Command, Proposed
 from swarm.install.repo_template.forges import Ask, confirmed, kind_of, origins_page, page_of
 from swarm.install.repo_template.project import Project
-from swarm.install.repo_template.proposals import Command, Found, propose
+from swarm.install.repo_template.proposals import Found, propose
+from swarm.install.repo_template.services import Service
 from swarm.system.git.command import Git
 from swarm.system.paths import real, repository_top
 
@@ -29,11 +31,11 @@ def fitted(text: str, folder: Path, forge: str | None, token: Path | None, ask: 
     top = repository_top(folder)
     git = Git(top) if top else None
     base = _base(git) if git else None
-    found = Found([], [], [], [], [])
+    found = Found()
     if git and base:
         below = "".join(f"{part}/" for part in folder.relative_to(git.top).parts)
-        found = propose(Project(git, f"refs/heads/{base}", below))
-    text = with_commands(text, base, found, "setup")
+        found = propose(Project(git, f"refs/heads/{base}", below), base)
+    text = with_commands(text, base, found, "")
 
     named = page_of(forge) if forge else origins_page(git) if git else None
     page = named.url if named and named.is_certain else None
@@ -50,15 +52,26 @@ def fitted(text: str, folder: Path, forge: str | None, token: Path | None, ask: 
 
 
 def with_commands(text: str, base: str | None, found: Found, anchor: str) -> str:
-    """Fills in the fixer's base, setup and checks. The reviewer shares the setup by `anchor`."""
+    """Fills in the fixer's base, setup and checks. The reviewer shares some, by `anchor` and a key."""
     if base:
         text = _with(text, "# base:", f"base: {_scalar(base)}")
         text = text.replace("{ci: main}", f"{{ci: {_scalar(base)}}}")
-    if found.setup:
-        text = _with(text, "# setup:", _block(f"setup: &{anchor}", found.setup))
-        text = _with(text, "# setup:", f"{f'setup: *{anchor}':28} # so that it can try a change")
-    if found.checks:
-        text = _with(text, "# checks:", _block("checks:", found.checks))
+    own, shared = [], []
+    for key, lines in (
+        ("env", [f"{name}: {_json(value)}" for name, value in found.env.items()]),
+        ("services", [line for each in found.services for line in _service(each)]),
+        ("setup", _items(found.setup)),
+    ):
+        if lines:
+            own.append("\n  ".join((f"{key}: &{anchor}{key}", *lines)))
+            shared.append(f"{key}: *{anchor}{key}")
+    checks = ["\n  ".join(("checks:", *_items(found.checks)))] if found.checks else []
+    tests = [f"tests: [{', '.join(map(_scalar, found.tests))}]"] if found.tests else []
+    if checks:
+        text = _with(text, "# checks:", "\n".join(checks + tests))
+    if own:
+        text = _with(text, "# setup:", "\n".join(own))
+        text = _with(text, "# setup:", "\n".join(("# So that it can try a change:", *shared)))
     return text
 
 
@@ -98,11 +111,9 @@ def warnings_about(base: str | None, found: Found) -> list[str]:
         warnings.append("there is no git branch with a commit here, and no task can start without")
     if not found.checks:
         warnings.append(
-            "no committed tests of Python, Node, Go or Rust were found, so no change is tested: "
+            "no committed workflow, task runner or manifest says how to check a change: "
             "write the fixer's `checks`, where it says FILL IN"
         )
-    if missing := [name for name in dict.fromkeys(found.programs) if not shutil.which(name)]:
-        warnings.append(f"`setup` needs {listing(missing)}: install that, or change `setup`")
     return warnings
 
 
@@ -127,9 +138,25 @@ def _with(text: str, start: str, lines: str) -> str:
     )
 
 
-def _block(head: str, commands: list[Command]) -> str:
-    items = (_scalar(each) if isinstance(each, str) else _json(each) for each in commands)
-    return "\n  - ".join((head, *items))
+def _items(commands: list[Proposed]) -> list[str]:
+    lines = []
+    for source, group in groupby(commands, lambda each: each.source):
+        lines += [_comment(source), *(f"- {_command(each.command)}" for each in group)]
+    return lines
+
+
+def _service(service: Service) -> list[str]:
+    settings = f"{{command: {_json(service.command)}, port: {service.port}}}"
+    return [_comment(service.source), f"{_scalar(service.name)}: {settings}"]
+
+
+def _comment(source: str) -> str:
+    """The brackets keep a stranger's words from looking like a line of the template."""
+    return f"# ({''.join(filter(str.isprintable, one_line(source)))})"
+
+
+def _command(command: Command) -> str:
+    return _scalar(command) if isinstance(command, str) else _json(command)
 
 
 def _scalar(text: str) -> str:
@@ -138,4 +165,6 @@ def _scalar(text: str) -> str:
 
 
 def _json(value: Command) -> str:
-    return json.dumps(value, ensure_ascii=not str(value).isprintable())
+    """YAML reads JSON, but for its pairs of surrogates, and takes no raw control character."""
+    text = storable(json.dumps(value, ensure_ascii=False))
+    return "".join(each if each.isprintable() else f"\\U{ord(each):08x}" for each in text)

@@ -103,7 +103,7 @@ def _tokens_for(pages: list[str], tokens: Sequence[Path]) -> Sequence[Path]:
 def _fitted_team(text: str, team: _Wanted) -> Fitted:
     name, page, token = team
     line = forge_line(page, token)
-    base, found = None, Found([], [], [], [], [])
+    base, found = None, Found()
     if not (warnings := missing_token(token)):
         try:
             base, found = _proposed_for(line)
@@ -116,7 +116,7 @@ def _fitted_team(text: str, team: _Wanted) -> Fitted:
     text = re.sub(r"(?m)^( +)(fixer|reviewer):$", rf"\g<1>{name}-\2:", text)
     text = text.replace("  lead:\n", f"  {name}:\n    {line}\n    vars: {{fixer: {name}-fixer}}\n")
     text = re.sub(r"(?m)^(    description:).*", rf"\1 Leads the work on {page[-250:]}", text)
-    text = with_commands(for_pull_requests(text, f"{name}-reviewer"), base, found, f"{name}-setup")
+    text = with_commands(for_pull_requests(text, f"{name}-reviewer"), base, found, f"{name}-")
     return Fitted(text, base, found, page, [f"{name}: {each}" for each in warnings])
 
 
@@ -129,5 +129,5 @@ def _proposed_for(line: str) -> tuple[str | None, Found]:
         remote = Remote(config, config.forges[0])
         base = remote.default_branch()
         if not (head := base and remote.fetch_base(base)):
-            return None, Found([], [], [], [], [])
-        return base, propose(Project(remote.git, head, ""))
+            return None, Found()
+        return base, propose(Project(remote.git, head, ""), base)

@@ -1,0 +1,78 @@
+"""What the well-known actions of GitHub's workflows do, as commands of this machine."""
+
+import re
+import shlex
+
+from swarm.install.repo_template.jobs import UNKNOWN, Container, Job
+from swarm.install.repo_template.project import Project
+
+_SETS_UP = {
+    "setup-python": ("python", "python-version"),
+    "setup-uv": ("python", "python-version"),
+    "setup-pdm": ("python", "python-version"),
+    "action-setup": ("pnpm", "version"),
+    "setup-bun": ("bun", "bun-version"),
+    "install-poetry": ("poetry", "version"),
+    "actions-poetry": ("poetry", "poetry-version"),
+}
+# These fetch a tool or keep a cache, so a proposal misses nothing without them.
+_ROUTINE = re.compile(r"checkout|cache|(^|[-/])(setup|install)|toolchain|harden-runner|^pypa/hatch")
+# The package that an action runs, its command, and the inputs that follow, with their defaults.
+_RUNS = {
+    "ruff-action": ("ruff", "ruff", {"args": "check", "src": ""}),
+    "psf/black": ("black", "black", {"options": "--check --diff", "src": "."}),
+    "isort-action": ("isort", "isort", {"configuration": "--check-only --diff", "sort-paths": "."}),
+    "py-actions/flake8": ("flake8", "flake8", {"args": "", "path": "."}),
+    "pyright-action": ("pyright", "pyright", {"extra-args": ""}),
+    "pre-commit/action": ("pre-commit", "pre-commit run", {"extra_args": "--all-files"}),
+    "prek-action": ("prek", "prek run", {"extra-args": "--all-files"}),
+}
+
+
+def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -> str | None:
+    """None for an action that is not known. Notes in `job` the versions that it sets up."""
+    name = action.partition("@")[0].lower()
+    short = name.rpartition("/")[2]
+    if short in _SETS_UP:
+        tool, key = _SETS_UP[short]
+        # Of several versions, the last is the one on PATH.
+        version = [*inputs.get(key, "").split()] or [job.versions.get(tool, "")]
+        job.versions[tool] = version[-1].replace(UNKNOWN, "")
+    if known := _RUNS.get(name) or _RUNS.get(short):
+        package, command, defaults = known
+        words = [command, *(inputs.get(key, default) for key, default in defaults.items())]
+        wanted = _requirement(package, inputs.get("version", ""), project)
+        return f"pip install {shlex.quote(wanted)}\n{' '.join(' '.join(words).split())}"
+    if short == "setup-uv" and inputs.get("activate-environment") == "true":
+        return 'uv venv\necho "$PWD/.venv/bin" >> $GITHUB_PATH'
+    if short == "action-setup" and inputs.get("run_install", "") not in ("", "false"):
+        return "pnpm install"
+    if short == "cargo":
+        return f"cargo {inputs.get('command', '')} {inputs.get('args', '')}"
+    if short == "golangci-lint-action":
+        return f"golangci-lint run {inputs.get('args', '')}"
+    if server := re.search("redis|postgres", short):
+        env = {
+            "POSTGRES_USER": inputs.get("username", ""),
+            "POSTGRES_DB": inputs.get("database", ""),
+        }
+        job.containers.append(Container(server[0], server[0], env, []))
+        return ""
+    if "retry" in short or "xvfb" in short:
+        return inputs.get("command") or inputs.get("run")
+    return "" if _ROUTINE.search(name) else None
+
+
+def _requirement(package: str, version: str, project: Project) -> str:
+    """Another version of a linter has other opinions, so the project's own is looked for."""
+    if re.fullmatch(r"v?[\d.]+", version):
+        return f"{package}=={version.lstrip('v')}"
+    if re.fullmatch(r"[<>=~][<>=~,\d. ]+", version):
+        return package + version.replace(" ", "")
+    for name in project.has("uv.lock", "poetry.lock", "pdm.lock"):
+        if locked := re.search(rf'name = "{package}"\s+version = "([\d.]+)"', project.sample(name)):
+            return f"{package}=={locked[1]}"
+    declared = re.search(
+        rf"""["']({package} *[<>=~][<>=~,\d. ]+)["']""", project.sample("pyproject.toml")
+    )
+    return declared[1].replace(" ", "") if declared else package

@@ -1,0 +1,46 @@
+"""What a project says that it runs, whichever file says so."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+# They stand in a script or a variable for a value that we do not have.
+SECRET, UNKNOWN = "‹secret›", "‹unknown›"
+
+
+class Omission(NamedTuple):
+    what: str
+    source: str
+    reason: str
+
+
+@dataclass
+class Step:
+    script: str
+    name: str = ""
+    folder: str = ""
+    env: dict[str, str] = field(default_factory=dict)
+    fault: str = ""  # why it is left out
+    source: str = ""  # where that is not its job's
+
+
+class Container(NamedTuple):
+    """A server that CI starts beside a job."""
+
+    name: str
+    image: str
+    env: dict[str, str]
+    ports: list[str]
+
+
+@dataclass
+class Job:
+    source: str
+    name: str = ""
+    steps: list[Step] = field(default_factory=list)
+    containers: list[Container] = field(default_factory=list)
+    versions: dict[str, str] = field(default_factory=dict)  # of the tools that it sets up
+    parts: tuple[str, ...] = ()  # the project's folders that its matrix entry names
+    fault: str = ""  # why it is left out
+
+
+Variants = list[Job]  # one job for each entry of its matrix, the nearest to this machine first

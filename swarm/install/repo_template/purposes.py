@@ -1,0 +1,161 @@
+"""What a statement is for, as far as its words tell."""
+
+import re
+from typing import Literal
+
+Gate = Literal["tests", "lint", "format", "types"]
+Commands = list[list[str]]
+
+_WORDS: dict[Gate, str] = {
+    "tests": r"tests?|pytest|unittests?|runtests|doctests?|testing|unit|specs?|vitest|jest|mocha|"
+    r"ava|tap|uvu|nextest|nose2|stestr|trial|behave|py3?\d*|cov|coverage",
+    "lint": r"lint|linte?rs?|linting|\w+lint|ruff|flake8|pyflakes|pycodestyle|pydocstyle|bandit|"
+    r"codespell|precommit|prek|biome|xo|standard|knip|clippy|vet|style|shellcheck|deptry",
+    "format": r"format|formatting|fmt|black|isort|prettier|dprint|oxfmt|gofmt|rustfmt|yapf",
+    "types": r"types?|typing|typings|typechecks?|typechecking|mypy|\w*pyright|pyrefly|ty|tsc|tsd|"
+    r"tsgo|attw|tstyche|flow",
+}
+# These name a gate only where no other word does.
+_VAGUE = r"checks?|ci|verify|validate|qa|quality|tox|nox"
+_NOT_GATES = (
+    r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed"
+)
+_PLUMBING = re.compile(
+    r"\[+|:|test|true|false|exit|sleep|mkdir|cp|mv|rm|ln|touch|chmod|cd|tar|unzip|find|grep|sed|"
+    r"awk|jq|git|psql|createdb|createuser|pg_isready|redis-cli|export|set|source|\.|curl|wget|tee"
+)
+_ONLY_SHOWS = re.compile(
+    r"(echo|printf|ls|pwd|cat|which|printenv|whoami|uname|date|df|du|tree|nproc|lscpu|locale)\b"
+    r"[^>|]*$|env$|.* (--version|-VV?|--showconfig)$|\S+ (-v|version)$|"
+    r".*\b(pip3?|uv|poetry|pdm|npm|pnpm|yarn|go) (list|freeze|show|tree|ls|why|info|debug|env$)"
+)
+_INSTALLS = re.compile(
+    r"(.* )?(pip[\d.]*|pipx|uv tool|poetry|pdm|pipenv|bundle|composer|flit|rye) (-\S+ )*(install|sync)\b|"
+    r"(.* )?(uv (-\S+ )*(sync|venv)|-m (venv|virtualenv)|setup\.py (develop|install)|--notest|"
+    r"--install-only|maturin develop)\b|pip-sync|virtualenv|hatch env create|go mod download|cargo fetch|"
+    r"(npm|pnpm|bun|yarn) ((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
+    r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
+    r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
+)
+_NOT_VALUES = re.compile(
+    r"--(only-|no-)?(group|extra|with|package|filter|project|directory|workspace)"
+)
+_OWN_PYTHON = "this machine's own toolchain is used"
+NEEDS_DOCKER = "it needs Docker"
+NEEDS_BROWSER = "it needs a browser that CI downloads"
+NEEDS_SERVER = "it needs a server that CI starts in the background"
+# Each is matched against the start of a command, also of those behind a task's name.
+_NEVER = {
+    r"(.* )?(npm|pnpm|yarn|bun|uv|poetry|pdm|hatch|flit|cargo|lerna|changeset|jsr|pkg-pr-new) "
+    r"(-\S+ )*publish\b|(.* )?(twine upload|semantic-release|gh-deploy|git push)\b|"
+    r"(gh|aws|gcloud|kubectl|ssh|scp|rsync) |"
+    r"((make|just|npm|pnpm|yarn|bun|npx|bash|sh)( run)? |\S*/)(deploy|publish|release|upload)\b": (
+        "it publishes, or acts on another site"
+    ),
+    r"(docker|docker-compose|podman)\b": NEEDS_DOCKER,
+    r"(.* )?(playwright(@\S+)? (install|test)|cypress (install|run))": NEEDS_BROWSER,
+}
+# Each is matched against the start of the statement's own commands.
+_NOT_HERE = {
+    r"(sudo|apt|apt-get|apk|dnf|yum|brew|snap|systemctl|service)\b": (
+        "it changes the system: install what it names yourself, if that is missing"
+    ),
+    r"(\S+ ){0,2}(\S*/)?(codecov|coveralls|codecovcli)(?!\S)(?<!install codecov)(?<!install coveralls)|"
+    r"(.* )?coverage (xml|html|lcov|json|combine)\b": "it only passes on the coverage",
+    r"(curl|wget)\b": "it downloads a program, or calls another site",
+    r"(uv python|corepack|rustup|nvm|pyenv|(poetry|pdm) (env )?use|poetry config virtualenvs)\b": _OWN_PYTHON,
+    r"(npm|pnpm|yarn) (npm )?audit|(.* run |uvx )?(pip-audit|safety)\b": (
+        "its result depends on the day, and not on the change"
+    ),
+    r"git (fetch|clone|pull|checkout|commit|submodule|lfs)\b|(.* )?commitlint\b": (
+        "it works on CI's own clone"
+    ),
+    r"sed (\S+ )*-i|(.* )?(npm|pnpm|yarn) (remove|uninstall|up|update|upgrade|version|set)\b|"
+    r"(uv|poetry) (add|remove)\b": "it rewrites the project's files",
+}
+_REWRITES = re.compile(
+    r"--write\b|--fix(?![\w-])|prettier .*-w\b|gofmt .*-w\b|"
+    r"(^|run |-m |uvx )(black|isort|ruff format|cargo fmt|go fmt|dprint fmt)( |$)"
+)
+_ONLY_LOOKS = re.compile(r"--check|--diff|--exit-non-zero| -c\b")
+
+
+def fault_of(statement: str, own: Commands, behind: Commands) -> str:
+    """Why no worktree should run it; empty if one may."""
+    for rules, where in ((_NEVER, behind), (_NOT_HERE, own)):
+        for pattern, reason in rules.items():
+            if any(re.match(pattern, line) for line in _lines(where)):
+                return reason
+    if re.search(r"[^&]&$", statement):
+        return NEEDS_SERVER
+    return (
+        "CI goes on when it fails"
+        if re.search(r"\|\| *(true|:|exit 0)$", statement) and gates_of(own)
+        else ""
+    )
+
+
+def only_shows(statement: str) -> bool:
+    return bool(re.fullmatch(r"[^\n;&]{,500}", statement) and _ONLY_SHOWS.match(statement))
+
+
+def is_plumbing(own: Commands) -> bool:
+    return all(_PLUMBING.fullmatch(words[0]) or only_shows(" ".join(words)) for words in own)
+
+
+def installs(own: Commands) -> bool:
+    return any(map(_INSTALLS.match, _lines(own)))
+
+
+def rewrites(behind: Commands) -> bool:
+    """Whether it mends what it finds, and so would pass on files that do not land."""
+    return any(_REWRITES.search(line) and not _ONLY_LOOKS.search(line) for line in _lines(behind))
+
+
+def only_looks(behind: Commands) -> bool:
+    return any(map(_ONLY_LOOKS.search, _lines(behind))) and not rewrites(behind)
+
+
+def compares_files(own: Commands) -> bool:
+    return any(re.match(r"git .*(--exit-code|--quiet)", line) for line in _lines(own))
+
+
+def gates_of(commands: Commands) -> frozenset[Gate]:
+    found: set[Gate] = set()
+    for words in commands:
+        if not is_plumbing([words]) and not installs([words]):
+            found |= gates_named(" ".join(_telling(words)))
+    return frozenset(found)
+
+
+def gates_named(text: str) -> frozenset[Gate]:
+    words = re.findall(r"[a-z0-9]+", text.lower().replace("pre-commit", "precommit"))
+
+    def says(pattern: str) -> bool:
+        return any(re.fullmatch(pattern, word) for word in words)
+
+    found = {gate for gate, pattern in _WORDS.items() if says(pattern)}
+    if says(_NOT_GATES) and not says("pytest|vitest|jest|ruff|mypy|eslint|prettier|black|flake8"):
+        return frozenset()
+    if "format" in found and says("ruff") and not says("check"):
+        found.discard("lint")
+    # In `mypy src tests` the last word is a folder.
+    if len(found) > 1 and says("ruff|mypy|flake8|black|isort|pylint|pyright|eslint|prettier|tsc"):
+        found -= set() if says("pytest|vitest|jest") else {"tests"}
+    return frozenset(found or (["lint"] if says(_VAGUE) else []))
+
+
+def _telling(words: list[str]) -> list[str]:
+    """The words that may name a tool or a task, which options and most paths do not."""
+    telling = []
+    for before, word in zip(["", *words], words, strict=False):
+        if word == "--test" or word.startswith(("--env=", "--session=")):
+            telling.append(word)
+        elif not re.search(r"^-|\s", word) and not _NOT_VALUES.fullmatch(before):
+            name = re.sub(r"\.(py|sh|[cm]?[jt]s)$", "", word.rpartition("/")[2])
+            telling += [] if re.search(r"\.[a-z]", name) else [name]
+    return telling
+
+
+def _lines(commands: Commands) -> list[str]:
+    return [" ".join(words)[:1000] for words in commands]
