@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import subprocess
 import tarfile
 from typing import NamedTuple
@@ -80,3 +81,12 @@ class Players:
             accept = re.search(r"cron-swarm handoff accept \d+", request.prompt)[0]
             return [*self.review, Shell(f"{accept} --text 'I tried it'"), "Accepted."]
         return self.fix
+
+
+def as_typed(commands):
+    """Proposed commands, without the shell around them or the line that sets PATH."""
+    texts = (
+        each if isinstance(each, str) else each[2] if each[1] == "-ec" else shlex.join(each)
+        for each in commands
+    )
+    return [re.sub(r"^(\. \S+/activate|PATH=\S+); ", "", text) for text in texts]

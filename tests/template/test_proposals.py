@@ -1,7 +1,6 @@
 """What `init --template repo` makes of a repository, and that it harms nothing there."""
 
 import json
-import shlex
 from pathlib import Path
 
 import pytest
@@ -10,8 +9,10 @@ from swarm.config.load import load_config
 from swarm.doctor.forges import try_forge
 from tests.support.git import commit_all, git, write_files
 from tests.support.programs import require
+from tests.support.repo_team import as_typed as shown
 
-PIP, PYTEST = ".venv/bin/pip install -q", ".venv/bin/python -m pytest -q"
+PIP, PYTEST = "pip install -q", "python -m pytest -q"
+UV_PYTEST = f"uv run --no-sync {PYTEST}"
 NAMED = '[project]\nname = "a"\n'
 EXTRAS = NAMED + "[project.optional-dependencies]\ndocs = []\ndev = []\ntests = []\n"
 GROUPS = NAMED + "[dependency-groups]\ndev = []\n"
@@ -56,18 +57,14 @@ def fixer_of(init, folder="."):
     return load_config(init.swarm.root / folder / "swarm.yaml").node("fixer")
 
 
-def shown(commands):
-    return [shlex.join(each) for each in commands]
-
-
 @pytest.mark.parametrize(
     ("files", "install", "check"),
     [
         ({"pyproject.toml": NAMED}, f"{PIP} -e . pytest", PYTEST),
         ({"pyproject.toml": "\ufeff" + EXTRAS}, f"{PIP} -e '.[tests]' pytest", PYTEST),
         ({"pyproject.toml": GROUPS}, f"{PIP} -e . --group dev pytest", PYTEST),
-        ({"pyproject.toml": GROUPS, "uv.lock": ""}, "uv sync --locked --group dev", PYTEST),
-        ({"pyproject.toml": EXTRAS, "uv.lock": ""}, "uv sync --locked --extra tests", PYTEST),
+        ({"pyproject.toml": GROUPS, "uv.lock": ""}, "uv sync --locked --group dev", UV_PYTEST),
+        ({"pyproject.toml": EXTRAS, "uv.lock": ""}, "uv sync --locked --extra tests", UV_PYTEST),
         ({"pyproject.toml": POETRY}, f"{PIP} -e . mock pytest", PYTEST),
         ({"setup.py": "extras_require={'test': []}"}, f"{PIP} -e '.[test]' pytest", PYTEST),
         (
@@ -83,7 +80,7 @@ def shown(commands):
         (
             {"requirements.txt": "", "manage.py": ""},
             f"{PIP} -r requirements.txt pytest",
-            ".venv/bin/python manage.py test",
+            "python manage.py test",
         ),
         (NODE, "npm install --no-package-lock", "npm run test"),
         (NODE | {"package-lock.json": ""}, "npm ci", "npm run test"),
@@ -94,8 +91,8 @@ def shown(commands):
         ({"Cargo.toml": ""}, "cargo fetch", "cargo test --workspace"),
         (
             {"the api/go.mod": ""},
-            shlex.join(["sh", "-ec", "cd './the api'; go mod download"]),
-            shlex.join(["sh", "-ec", "cd './the api'; go test ./..."]),
+            "cd './the api'; go mod download",
+            "cd './the api'; go test ./...",
         ),
     ],
 )

@@ -1,6 +1,7 @@
 """The `repo` template on real projects, from a task to a merged pull request on a real Gitea."""
 
 import re
+import shlex
 
 import pytest
 
@@ -31,7 +32,7 @@ def test_from_a_task_to_a_merge(make_project, make_swarm, forge, tmp_path, monke
         assert (made.code, made.err) == (0, "")
         use_stand_ins(swarm.path, model, index)
         index.asked.clear()
-        [check] = map(" ".join, swarm.config.node("fixer").checks)
+        [check] = map(shlex.join, swarm.config.node("fixer").checks)
 
         def fix(line, *first):
             """Returns the run, and the prompt."""

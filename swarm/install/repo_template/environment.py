@@ -139,7 +139,7 @@ class Environment:
             )
         proposed = [Proposed(command, source) for command, source in found]
         if self._has_folder():
-            hide = f"mkdir -p {folder}; echo '*' > {folder}/.gitignore"
+            hide = f'mkdir -p {folder}; echo "*" > {folder}/.gitignore'
             proposed.append(Proposed(["sh", "-ec", hide], "so that git and linters pass over it"))
         return proposed
 

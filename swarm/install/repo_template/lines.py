@@ -5,10 +5,11 @@ import re
 from dataclasses import dataclass, field, replace
 
 from swarm.base.nested import table
+from swarm.config.check_purposes import Gate
 from swarm.install.repo_template import purposes
 from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Job, Omission, Step
 from swarm.install.repo_template.project import Project
-from swarm.install.repo_template.purposes import Commands, Gate
+from swarm.install.repo_template.purposes import Commands
 from swarm.install.repo_template.recipes import commands_behind
 from swarm.install.repo_template.services import fault_of_containers
 from swarm.install.repo_template.shell import commands, statements

@@ -1,20 +1,12 @@
 """What a statement is for, as far as its words tell."""
 
 import re
-from typing import Literal
 
-Gate = Literal["tests", "lint", "format", "types"]
+from swarm.config import check_purposes
+from swarm.config.check_purposes import Gate, telling_words
+
 Commands = list[list[str]]
 
-_WORDS: dict[Gate, str] = {
-    "tests": r"tests?|pytest|unittests?|runtests|doctests?|testing|unit|specs?|vitest|jest|mocha|"
-    r"ava|tap|uvu|nextest|nose2|stestr|trial|behave|py3?\d*|cov|coverage",
-    "lint": r"lint|linte?rs?|linting|\w+lint|ruff|flake8|pyflakes|pycodestyle|pydocstyle|bandit|"
-    r"codespell|precommit|prek|biome|xo|standard|knip|clippy|vet|style|shellcheck|deptry",
-    "format": r"format|formatting|fmt|black|isort|prettier|dprint|oxfmt|gofmt|rustfmt|yapf",
-    "types": r"types?|typing|typings|typechecks?|typechecking|mypy|\w*pyright|pyrefly|ty|tsc|tsd|"
-    r"tsgo|attw|tstyche|flow",
-}
 # These name a gate only where no other word does.
 _VAGUE = r"checks?|ci|verify|validate|qa|quality|tox|nox"
 _NOT_GATES = (
@@ -30,17 +22,15 @@ _ONLY_SHOWS = re.compile(
     r".*\b(pip3?|uv|poetry|pdm|npm|pnpm|yarn|go) (list|freeze|show|tree|ls|why|info|debug|env$)"
 )
 _INSTALLS = re.compile(
-    r"(.* )?(pip[\d.]*|pipx|uv tool|poetry|pdm|pipenv|bundle|composer|flit|rye) (-\S+ )*(install|sync)\b|"
+    r"(.* )?(pip[\d.]*|pipx|uv tool|poetry|pdm|pipenv|bundle|composer|flit|rye) "
+    r"(-\S+ )*(install|sync)\b|"
     r"(.* )?(uv (-\S+ )*(sync|venv)|-m (venv|virtualenv)|setup\.py (develop|install)|--notest|"
-    r"--install-only|maturin develop)\b|pip-sync|virtualenv|hatch env create|go mod download|cargo fetch|"
+    r"--install-only|maturin develop)\b|pip-sync|virtualenv|hatch env create|"
+    r"go mod download|cargo fetch|"
     r"(npm|pnpm|bun|yarn) ((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
     r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
     r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
 )
-_NOT_VALUES = re.compile(
-    r"--(only-|no-)?(group|extra|with|package|filter|project|directory|workspace)"
-)
-_OWN_PYTHON = "this machine's own toolchain is used"
 NEEDS_DOCKER = "it needs Docker"
 NEEDS_BROWSER = "it needs a browser that CI downloads"
 NEEDS_SERVER = "it needs a server that CI starts in the background"
@@ -60,10 +50,12 @@ _NOT_HERE = {
     r"(sudo|apt|apt-get|apk|dnf|yum|brew|snap|systemctl|service)\b": (
         "it changes the system: install what it names yourself, if that is missing"
     ),
-    r"(\S+ ){0,2}(\S*/)?(codecov|coveralls|codecovcli)(?!\S)(?<!install codecov)(?<!install coveralls)|"
+    r"(\S+ ){0,2}(\S*/)?(codecov|coveralls|codecovcli)(?!\S)"
+    r"(?<!install codecov)(?<!install coveralls)|"
     r"(.* )?coverage (xml|html|lcov|json|combine)\b": "it only passes on the coverage",
     r"(curl|wget)\b": "it downloads a program, or calls another site",
-    r"(uv python|corepack|rustup|nvm|pyenv|(poetry|pdm) (env )?use|poetry config virtualenvs)\b": _OWN_PYTHON,
+    r"(uv python|corepack|rustup|nvm|pyenv|(poetry|pdm) (env )?use|"
+    r"poetry config virtualenvs)\b": "this machine's own toolchain is used",
     r"(npm|pnpm|yarn) (npm )?audit|(.* run |uvx )?(pip-audit|safety)\b": (
         "its result depends on the day, and not on the change"
     ),
@@ -124,37 +116,17 @@ def gates_of(commands: Commands) -> frozenset[Gate]:
     found: set[Gate] = set()
     for words in commands:
         if not is_plumbing([words]) and not installs([words]):
-            found |= gates_named(" ".join(_telling(words)))
+            found |= gates_named(" ".join(telling_words(words)))
     return frozenset(found)
 
 
 def gates_named(text: str) -> frozenset[Gate]:
-    words = re.findall(r"[a-z0-9]+", text.lower().replace("pre-commit", "precommit"))
-
     def says(pattern: str) -> bool:
-        return any(re.fullmatch(pattern, word) for word in words)
+        return bool(re.search(rf"\b({pattern})\b", text.lower().replace("_", " ")))
 
-    found = {gate for gate, pattern in _WORDS.items() if says(pattern)}
     if says(_NOT_GATES) and not says("pytest|vitest|jest|ruff|mypy|eslint|prettier|black|flake8"):
         return frozenset()
-    if "format" in found and says("ruff") and not says("check"):
-        found.discard("lint")
-    # In `mypy src tests` the last word is a folder.
-    if len(found) > 1 and says("ruff|mypy|flake8|black|isort|pylint|pyright|eslint|prettier|tsc"):
-        found -= set() if says("pytest|vitest|jest") else {"tests"}
-    return frozenset(found or (["lint"] if says(_VAGUE) else []))
-
-
-def _telling(words: list[str]) -> list[str]:
-    """The words that may name a tool or a task, which options and most paths do not."""
-    telling = []
-    for before, word in zip(["", *words], words, strict=False):
-        if word == "--test" or word.startswith(("--env=", "--session=")):
-            telling.append(word)
-        elif not re.search(r"^-|\s", word) and not _NOT_VALUES.fullmatch(before):
-            name = re.sub(r"\.(py|sh|[cm]?[jt]s)$", "", word.rpartition("/")[2])
-            telling += [] if re.search(r"\.[a-z]", name) else [name]
-    return telling
+    return check_purposes.gates_named(text) or frozenset(["lint"] if says(_VAGUE) else [])
 
 
 def _lines(commands: Commands) -> list[str]:

@@ -47,10 +47,10 @@ def service_for(container: Container, source: str) -> Service | None:
     elif kind == "mongo":
         program, command = (
             "mongod",
-            ["sh", "-ec", f'exec mongod --port {port} --dbpath "$(mktemp -d)"'],
+            ["mongod", "--port", str(port), "--dbpath", "/tmp"],
         )
     elif kind == "memcached":
-        program, command = kind, [kind, "-u", "nobody", "-p", str(port)]
+        program, command = kind, [kind, "-p", str(port)]
     else:
         program = next(filter(shutil.which, (f"{kind}-server", "valkey-server")), "redis-server")
         command = [program, "--port", str(port), "--save", "", "--dir", "/tmp"]
@@ -82,7 +82,7 @@ def _postgres(env: dict[str, str], port: int) -> tuple[str, list[str]]:
     # Debian keeps the server's programs off PATH.
     packaged = sorted(Path("/usr/lib/postgresql").glob("??/bin/initdb"))
     folder = shlex.quote(f"{packaged[-1].parent}/") if packaged else ""
-    steps = ["export PGDATA=$(mktemp -d)", f"{folder}initdb -N -A trust -E UTF8 -U {user}"]
+    steps = ["export PGDATA=/tmp/pg", f"{folder}initdb -N -A trust -E UTF8 -U {user}"]
     if database != "postgres":
         steps.append(f"echo 'CREATE DATABASE \"{database}\"' | {folder}postgres --single postgres")
     steps.append(f"exec {folder}postgres -F -k /tmp -p {port}")

@@ -52,7 +52,7 @@ def fitted(text: str, folder: Path, forge: str | None, token: Path | None, ask: 
 
 
 def with_commands(text: str, base: str | None, found: Found, anchor: str) -> str:
-    """Fills in the fixer's base, setup and checks. The reviewer shares some, by `anchor` and a key."""
+    """Fills in the fixer. What the reviewer shares has an anchor that starts with `anchor`."""
     if base:
         text = _with(text, "# base:", f"base: {_scalar(base)}")
         text = text.replace("{ci: main}", f"{{ci: {_scalar(base)}}}")
@@ -111,7 +111,7 @@ def warnings_about(base: str | None, found: Found) -> list[str]:
         warnings.append("there is no git branch with a commit here, and no task can start without")
     if not found.checks:
         warnings.append(
-            "no committed workflow, task runner or manifest says how to check a change: "
+            "no committed tests were found, in a workflow, a task runner or a manifest: "
             "write the fixer's `checks`, where it says FILL IN"
         )
     return warnings

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from swarm.base.nested import table
+from swarm.config.check_purposes import Gate
 from swarm.install.repo_template import purposes
 from swarm.install.repo_template.project import Project
-from swarm.install.repo_template.purposes import Gate
 from swarm.install.repo_template.recipes import FILES, commands_behind, recipes
 
 # The usual names of a task, the likeliest first.
