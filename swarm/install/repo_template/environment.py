@@ -22,6 +22,9 @@ _OWNS_THE_VENV = re.compile(
     r"uv (sync|run|venv)|poetry |pdm |pipenv |.*(venv|virtualenv) \S*\.venv"
 )
 _USES_PYTHON = re.compile(r"(pip|python)[\d.]*( |$)|pipx install|uv (tool install|pip .*--system)")
+_INSTALLS_A_TOOL = re.compile(
+    r"((python[\d.]* -I?m )?pip[3x]?|uv tool|uv pip(?=.*--system)) install"
+)
 _GLOBAL_NPM = re.compile(r"npm (?=.*(?<!\S)(-g|--global)\b)(\S+ )*?(i|install|add)\b")
 _WHOLE_INSTALL = re.compile(r"(npm|pnpm|yarn|bun)( (ci|i|install))?( --(?!filter)\S+)*")
 _LACKED = "what this machine lacks"
@@ -45,7 +48,8 @@ class Environment:
             k: v for r in self._readings[::-1] for k, v in r.job.versions.items() if v
         }
         self._python = toolchain.python_for(project, self._versions.get("python", ""))
-        lines = [line for each in readings for line in (*each.setup, *each.checks)]
+        lines = [line for each in self._readings for line in each.setup]
+        lines += [line for each in self._readings for line in each.checks]
         self._commands = [" ".join(words) for line in lines for words in line.behind]
         self.programs = {each.partition(" ")[0] for each in self._commands}
         self._from_pypi, self._from_npm = self._lacking()
@@ -55,7 +59,8 @@ class Environment:
         self.env = self._for_services()
 
     def setup(self) -> list[Proposed]:
-        found, seen = self._preparation(), set()
+        found = self._preparation()
+        seen: set[tuple[str, str]] = set()
         for reading in self._readings:
             for line in reading.setup:
                 whole = _WHOLE_INSTALL.fullmatch(line.text)
@@ -67,21 +72,24 @@ class Environment:
         return found
 
     def checks(self) -> list[Proposed]:
-        found: dict[str, Proposed] = {}
+        found: dict[tuple[str, ...], Proposed] = {}
         for reading in sorted(self._readings, key=lambda each: "tests" in each.gates):
             for line in reading.checks:
-                proposed = self._proposed(line, reading)
-                found.setdefault(str(proposed.command), proposed)
+                found.setdefault(line.identity, self._proposed(line, reading))
         return list(found.values())
 
     def _lacking(self) -> tuple[list[str], list[str]]:
-        installs = (each for each in self._commands if re.search(r"(pip[\dx]?|tool) install", each))
-        installed = set(re.findall(r"[\w-]+", " ".join(installs)))
+        installed: set[str] = set()
+        lacking: set[str] = set()
+        for command in self._commands:
+            lacking |= {command.partition(" ")[0]} - installed
+            if found := _INSTALLS_A_TOOL.match(command):
+                installed.update(
+                    re.findall(r"[\w-]+", command[found.end() :].replace("uv", "uv uvx"))
+                )
         toolchain, versions = self._toolchain, self._versions
         from_pypi = (
-            toolchain.pypi_package(name, versions)
-            for name in sorted(self.programs & FROM_PYPI.keys())
-            if FROM_PYPI[name] not in installed
+            toolchain.pypi_package(name, versions) for name in sorted(lacking & FROM_PYPI.keys())
         )
         from_npm = (
             toolchain.npm_package(name, versions, self._project)
@@ -208,7 +216,9 @@ class Environment:
 
 
 def _as_pip(found: re.Match[str]) -> str:
-    words = re.sub(r"--python[ =]\S+", "", found[0].partition("install")[2]).split()
+    words = re.sub(
+        r"""--python[ =]("?\$\(.*?\)"?|\S+)""", "", found[0].partition("install")[2]
+    ).split()
     wanted = (word.removesuffix("@latest").replace("@", "==") for word in words if word[0] != "-")
     return " ".join(("pip install", *wanted))
 

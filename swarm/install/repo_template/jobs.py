@@ -20,6 +20,7 @@ class Step:
     folder: str = ""
     env: dict[str, str] = field(default_factory=dict)
     fault: str = ""  # why it is left out
+    is_borrowed: bool = False  # from a job whose files its own job downloads
     source: str = ""  # where that is not its job's
 
 

@@ -2,39 +2,46 @@
 
 import posixpath
 import re
+import shlex
 from dataclasses import dataclass, field, replace
 
 from swarm.base.nested import table
 from swarm.config.check_purposes import Gate
 from swarm.install.repo_template import purposes
-from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Job, Omission, Step
+from swarm.install.repo_template.job_shell import JobShell, Statement
+from swarm.install.repo_template.jobs import UNKNOWN, Job, Omission, Step
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.purposes import Commands
 from swarm.install.repo_template.recipes import commands_behind
 from swarm.install.repo_template.services import fault_of_containers
-from swarm.install.repo_template.shell import commands, statements
+from swarm.install.repo_template.shell import commands
 
-LONGEST_STATEMENT = 4000
-_SETS_STATE = re.compile(
-    r"(export|unset|set|shopt|source|\.|ulimit|umask|cd|pushd) |\w+ *\(\) *\{|"
-    r"""\w+=("[^"]*"|'[^']*'|\$\(.*\)|\S*)$"""
-)
-_FOR_LATER_STEPS = re.compile(r"""echo (["']?)(.+)\1 *>> *"?\$\{?GITHUB_(ENV|PATH)\}?"?""")
-_SHARD = re.compile(r" --(shard|splits|shard-id|num-shards)[= ]\S+( --group[= ]\d+)?")
+NO_GATES = "it runs no tests, lint, format or types"
+CHOOSE_TASKS = ("TOXENV", "TOX_ENV", "NOXSESSION")
 _HOLDS_UP_TESTS = (purposes.NEEDS_DOCKER, purposes.NEEDS_BROWSER, purposes.NEEDS_SERVER)
-_DISPLAY_VARIABLES = re.compile(r".*COLOR.*|CI|TERM|UV_SYSTEM_PYTHON|UV_PYTHON\w*|\w*CACHE_DIR")
+_BUILT = re.compile(r"\bdist[/ ]|\.whl\b|\.tgz\b")
+_BUILT_WORD = r"""(\"?\$\([^()]*\bdist\b[^()]*\)|\S*\bdist/[^\s\[]*)(\[[\w,-]*\])?[\"']?"""
+_PREPARES = re.compile(r"(?i)\b(set ?up|install|build|creat|prepar|upload|report|migrat)")
 
 
 @dataclass(frozen=True)
 class Line:
+    """A `Statement`, with what it is for."""
+
     text: str
-    source: str
-    folder: str  # from the top of the repository
+    folder: str
     env: dict[str, str]
-    prelude: tuple[str, ...]  # the statements before it that set its shell up
+    prelude: tuple[str, ...]
+    source: str
     behind: Commands
     gates: frozenset[Gate]
     is_install: bool
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Two lines with the same one do the same work."""
+        chosen = (self.env.get(name, "") for name in CHOOSE_TASKS)
+        return re.sub(r"^(\w+) run ", r"\1 ", self.text), self.folder, *chosen
 
 
 @dataclass
@@ -64,8 +71,7 @@ class _Reader:
         self.job, self.project, self.within = job, project, within
         self.lines: list[Line] = []
         self.left_out: list[Omission] = []
-        self.exported: list[str] = []  # what steps have set for all later ones
-        self.lacking: set[str] = set()  # variables whose values we do not have
+        self.shell = JobShell(self.leave_out)
         self.tests_fault = fault_of_containers(job.containers)
 
     def leave_out(self, what: str, reason: str) -> None:
@@ -78,80 +84,59 @@ class _Reader:
             if step.script:
                 self.leave_out(step.script, step.fault)
             return
-        lacking = {name for name, value in step.env.items() if SECRET in value or UNKNOWN in value}
-        env = {
-            name: value
-            for name, value in step.env.items()
-            if re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII) and name not in lacking
-            if not _DISPLAY_VARIABLES.fullmatch(name) and len(value) <= LONGEST_STATEMENT
-        }
-        first, folders, prelude = len(self.lines), [step.folder], list(self.exported)
-        for whole in statements(step.script):
-            text = _SHARD.sub("", whole)
-            passed_on = _FOR_LATER_STEPS.fullmatch(text[:LONGEST_STATEMENT])
-            if len(text) > LONGEST_STATEMENT or "\0" in text:
-                self.leave_out(text, f"it is over {LONGEST_STATEMENT:,} characters, or is no text")
-            elif purposes.only_shows(text) or self.lacks_a_value(
-                passed_on[2] if passed_on else text, lacking, step
-            ):
+        first = len(self.lines)
+        for statement in self.shell.statements(step):
+            line = self.line_of(statement, step)
+            if step.is_borrowed and line.gates and not purposes.builds(line.behind):
                 continue
-            elif passed_on:
-                self.pass_on(passed_on[2], is_path=passed_on[3] == "PATH")
-            elif text in ("popd", "cd -"):
-                folders = folders[:-1] or folders
-            elif moved := re.fullmatch(r"""(?:cd|pushd) (["']?)([\w./ @-]+)\1""", text):
-                folders.append(posixpath.normpath(posixpath.join(folders[-1], moved[2])))
-            elif _SETS_STATE.match(text):
-                prelude += [] if re.match(r"set -[eux]+$", text) else [text]
+            if reason := self.fault_of(line):
+                self.leave_out(line.text, reason)
             else:
-                self.add(text, step, "" if folders[-1] == "." else folders[-1], env, prelude)
-        self.name_the_gate(step, first)
+                self.lines.append(replace(line, gates=frozenset()) if step.is_borrowed else line)
+        if not step.is_borrowed:
+            self.name_the_gate(step, first)
 
-    def lacks_a_value(self, text: str, of_step: set[str], step: Step) -> bool:
-        """Leaves it out if so, and then what it would have set is lacking too."""
-        used = set(re.findall(r"\$\{?(\w+)", text))
-        if SECRET in text or any(SECRET in step.env[name] for name in used & of_step):
-            reason = "it needs a secret"
-        elif UNKNOWN in text or used & (of_step | self.lacking) or _names_a_ci_variable(used):
-            reason = "it needs a value that only CI has"
-        else:
-            return False
-        self.lacking.update(re.findall(r"^(?:export )?(\w+)=", text))
-        if not text.startswith(("echo ", "printf ")):
-            self.leave_out(text, reason)
-        return True
-
-    def pass_on(self, value: str, *, is_path: bool) -> None:
-        name, _, rest = value.replace('"', "").partition("=")
-        if is_path:
-            folder = name if name.startswith(("/", "$")) else f"$GITHUB_WORKSPACE/{name}"
-            self.exported.append(f'PATH="{folder}:$PATH"')
-        elif re.fullmatch(r"\w+", name) and "$(" not in rest.replace("$(pwd)", ""):
-            self.exported.append(f'export {name}="{rest}"')
-        else:
-            self.lacking.add(name)
-
-    def add(
-        self, text: str, step: Step, folder: str, env: dict[str, str], prelude: list[str]
-    ) -> None:
+    def line_of(self, statement: Statement, step: Step) -> Line:
+        text, folder, env, prelude = statement
+        if self.lacks_a_package(text, folder):  # the code itself will do
+            text = re.sub(rf" --installpkg[= ]{_BUILT_WORD}", "", text)
+            if re.search(r"pip3? install", text):
+                text = re.sub(_BUILT_WORD, lambda found: shlex.quote(f".{found[2] or ''}"), text)
         own, behind = list(commands(text)), commands_behind(text, self.project, folder)
         is_install = purposes.installs(own) and not purposes.gates_of(own)
-        gates = frozenset() if is_install else purposes.gates_of(behind)
-        reason = purposes.fault_of(text, own, behind)
-        if folder.startswith(("/", "..", "$", "~")) or UNKNOWN in folder:
-            reason = reason or "it runs outside the checkout"
-        elif gates and not f"{folder}/".startswith(self.within):
-            reason = reason or f"it runs outside {self.within}"
-        elif "tests" in gates:
-            reason = reason or self.tests_fault
-        elif self.swaps_a_dependency(own, folder) or self.removes_files(own, folder):
-            reason = reason or "it rewrites the project's files"
-        if reason:
-            self.leave_out(text, reason)
-        else:
-            source = step.source or self.job.source
-            line = Line(text, source, folder, env, (*prelude,), behind, gates, is_install)
-            self.lines.append(line)
+        chosen = " ".join(env.get(name, "") for name in CHOOSE_TASKS)
+        gates = frozenset() if is_install else purposes.gates_of(behind, chosen)
+        source = step.source or self.job.source
+        return Line(text, folder, env, prelude, source, behind, gates, is_install)
+
+    def fault_of(self, line: Line) -> str:
+        own = list(commands(line.text))
+        if reason := purposes.fault_of(line.text, own, line.behind):
+            return reason
+        if line.folder.startswith(("/", "..", "$", "~")) or UNKNOWN in line.folder:
+            return "it runs outside the checkout"
+        if line.gates and not self.is_within(line):
+            return f"it runs outside {self.within}"
+        if self.swaps_a_dependency(own, line.folder) or self.removes_files(own, line.folder):
+            return "it rewrites the project's files"
+        if self.lacks_a_package(line.text, line.folder) and not purposes.builds(line.behind):
+            return "it needs a package that another job builds"
+        is_tested = any("tests" in each.gates for each in self.lines)
+        if purposes.reports_coverage(line.behind) and not is_tested:
+            return "it only passes on the coverage"
+        if self.tests_fault == purposes.NEEDS_BROWSER and "unit" in line.text:
+            return ""
+        return self.tests_fault if "tests" in line.gates else ""
+
+    def is_within(self, line: Line) -> bool:
+        return f"{line.folder}/".startswith(self.within)
+
+    def lacks_a_package(self, text: str, folder: str) -> bool:
+        return (
+            bool(_BUILT.search(text))
+            and not self.project.has_folder(posixpath.join(folder, "dist"))
+            and not any(purposes.builds(line.behind) for line in self.lines)
+        )
 
     def swaps_a_dependency(self, own: Commands, folder: str) -> bool:
         """As a matrix does, to try other versions. All jobs share one checkout here."""
@@ -176,32 +161,23 @@ class _Reader:
     def name_the_gate(self, step: Step, first: int) -> None:
         """A step that is called "Run tests" does so, whatever its script is called."""
         own = self.lines[first:]
-        if (
-            not own
-            or any(line.gates for line in own)
-            or not f"{own[-1].folder}/".startswith(self.within)
-        ):
+        if not own or any(line.gates for line in own) or _PREPARES.search(step.name):
             return
         last = own[-1]
-        prepares = re.search(
-            r"(?i)\b(set ?up|install|build|creat|prepar|upload|report|migrat)", step.name
-        )
-        if not (prepares or last.is_install or purposes.is_plumbing(last.behind)):
+        if self.is_within(last) and not (last.is_install or purposes.is_plumbing(last.behind)):
             self.lines[-1] = replace(last, gates=purposes.gates_named(step.name))
 
     def finished(self) -> Reading:
         lines = self.without_rewrites()
         gates = [at for at, line in enumerate(lines) if line.gates]
         if not gates:
-            nothing = Omission(
-                "the job", self.job.source, "it runs no tests, lint, format or types"
-            )
+            nothing = Omission("the job", self.job.source, NO_GATES)
             return Reading(self.job, left_out=self.left_out or [nothing])
         reading = Reading(self.job, left_out=self.left_out)
         installs = [at for at in range(gates[0]) if lines[at].is_install]
         for at, line in enumerate(lines):
             # What is built after the installs is built from the change, so that is a check.
-            is_built = re.search(r"dist/|\.whl", line.text)
+            is_built = _BUILT.search(line.text)
             if at > gates[-1]:
                 self.leave_out(line.text, "no test, lint, format or type check follows it")
             elif at <= max(installs, default=-1) or (line.is_install and not is_built):
@@ -227,7 +203,3 @@ class _Reader:
             else:
                 kept.append(line)
         return kept[::-1]
-
-
-def _names_a_ci_variable(names: set[str]) -> bool:
-    return any(re.match(r"(GITHUB|RUNNER|CI)_(?!WORKSPACE$)", name) for name in names)

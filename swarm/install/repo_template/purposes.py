@@ -8,17 +8,17 @@ from swarm.config.check_purposes import Gate, telling_words
 Commands = list[list[str]]
 
 # These name a gate only where no other word does.
-_VAGUE = r"checks?|ci|verify|validate|qa|quality|tox|nox"
+_VAGUE = r"checks?|ci|verify|validate|qa|quality"
 _NOT_GATES = (
-    r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed"
+    r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed|twine"
 )
 _PLUMBING = re.compile(
     r"\[+|:|test|true|false|exit|sleep|mkdir|cp|mv|rm|ln|touch|chmod|cd|tar|unzip|find|grep|sed|"
     r"awk|jq|git|psql|createdb|createuser|pg_isready|redis-cli|export|set|source|\.|curl|wget|tee"
 )
 _ONLY_SHOWS = re.compile(
-    r"(echo|printf|ls|pwd|cat|which|printenv|whoami|uname|date|df|du|tree|nproc|lscpu|locale)\b"
-    r"[^>|]*$|env$|.* (--version|-VV?|--showconfig)$|\S+ (-v|version)$|"
+    r"(echo|printf|jq|ls|pwd|cat|which|printenv|whoami|uname|date|df|du|tree|nproc|lscpu|locale)\b"
+    r"[^>|]*$|env$|.* (--version|-VV?|--showconfig)$|(node|npm|pnpm|yarn|bun|go|uv) (-v|version)$|"
     r".*\b(pip3?|uv|poetry|pdm|npm|pnpm|yarn|go) (list|freeze|show|tree|ls|why|info|debug|env$)"
 )
 _INSTALLS = re.compile(
@@ -31,6 +31,7 @@ _INSTALLS = re.compile(
     r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
     r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
 )
+_OWN_TOOLS = "this machine's own toolchain is used"
 NEEDS_DOCKER = "it needs Docker"
 NEEDS_BROWSER = "it needs a browser that CI downloads"
 NEEDS_SERVER = "it needs a server that CI starts in the background"
@@ -53,9 +54,10 @@ _NOT_HERE = {
     r"(\S+ ){0,2}(\S*/)?(codecov|coveralls|codecovcli)(?!\S)"
     r"(?<!install codecov)(?<!install coveralls)|"
     r"(.* )?coverage (xml|html|lcov|json|combine)\b": "it only passes on the coverage",
+    r"npm .*\b(npm|corepack)(@\S+)?( |$)": _OWN_TOOLS,
     r"(curl|wget)\b": "it downloads a program, or calls another site",
     r"(uv python|corepack|rustup|nvm|pyenv|(poetry|pdm) (env )?use|"
-    r"poetry config virtualenvs)\b": "this machine's own toolchain is used",
+    r"poetry config virtualenvs)\b": _OWN_TOOLS,
     r"(npm|pnpm|yarn) (npm )?audit|(.* run |uvx )?(pip-audit|safety)\b": (
         "its result depends on the day, and not on the change"
     ),
@@ -63,7 +65,7 @@ _NOT_HERE = {
         "it works on CI's own clone"
     ),
     r"sed (\S+ )*-i|(.* )?(npm|pnpm|yarn) (remove|uninstall|up|update|upgrade|version|set)\b|"
-    r"(uv|poetry) (add|remove)\b": "it rewrites the project's files",
+    r"(uv|poetry) (add|remove)\b|(.* )?pip3? uninstall": "it rewrites the project's files",
 }
 _REWRITES = re.compile(
     r"--write\b|--fix(?![\w-])|prettier .*-w\b|gofmt .*-w\b|"
@@ -112,11 +114,29 @@ def compares_files(own: Commands) -> bool:
     return any(re.match(r"git .*(--exit-code|--quiet)", line) for line in _lines(own))
 
 
-def gates_of(commands: Commands) -> frozenset[Gate]:
+def builds(behind: Commands) -> bool:
+    return any(
+        re.search(r"\b(build|pack|sdist|bdist_wheel|wheel)\b", line) and not _INSTALLS.match(line)
+        for line in _lines(behind)
+    )
+
+
+def reports_coverage(behind: Commands) -> bool:
+    """Whether it reads the figures that tests have left, and runs none."""
+    texts = [" ".join(telling_words(words)) for words in behind if gates_of([words])]
+    return bool(texts) and all(re.search(r"cov(erage)?[ :_-](report|combine)", e) for e in texts)
+
+
+def gates_of(commands: Commands, chosen: str = "") -> frozenset[Gate]:
+    """`chosen` is what variables tell tox or nox to run."""
     found: set[Gate] = set()
     for words in commands:
-        if not is_plumbing([words]) and not installs([words]):
-            found |= gates_named(" ".join(telling_words(words)))
+        if is_plumbing([words]) or installs([words]):
+            continue
+        text = " ".join(telling_words(words))
+        if re.search(r"\b[tn]ox( r| run| run-parallel| p)?$", text):
+            text = chosen.strip() or "tests"
+        found |= gates_named(text)
     return frozenset(found)
 
 

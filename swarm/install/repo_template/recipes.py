@@ -1,11 +1,12 @@
-"""What stands behind a task's name: a package's script, or a recipe of make or just."""
+"""What stands behind a task's name: a package's script, a recipe, or a shell script."""
 
 import posixpath
 import re
+from collections.abc import Iterator
 
 from swarm.base.nested import table
 from swarm.install.repo_template.project import Project
-from swarm.install.repo_template.shell import commands
+from swarm.install.repo_template.shell import commands, statements
 
 FILES = {
     "make": ("GNUmakefile", "makefile", "Makefile"),
@@ -13,7 +14,8 @@ FILES = {
 }
 _PACKAGE_RUNNERS = ("npm", "pnpm", "yarn", "bun", "run-s", "run-p", "npm-run-all")
 _RULE = re.compile(r"(?m)^@?(\w[\w.-]*)[^:=\n]*:(?![:=])([^\n]*)((?:\n[ \t][^\n]*)*)")
-_MOST_FOLLOWED = 50
+_WRAPPERS = ("uv", "poetry", "pdm", "pipenv")
+_MOST_FOLLOWED, _LONGEST_FOLLOWED = 50, 10_000
 
 
 def recipes(project: Project, folder: str, runner: str) -> dict[str, str]:
@@ -31,12 +33,24 @@ def recipes(project: Project, folder: str, runner: str) -> dict[str, str]:
 
 def commands_behind(statement: str, project: Project, folder: str) -> list[list[str]]:
     """The statement's commands, and those of each task that they name."""
-    found, seen = list(commands(statement)), set()
-    for program, *arguments in found:  # which grows meanwhile
-        if program in FILES or program in _PACKAGE_RUNNERS:
-            known = recipes(project, folder, program)
-            for name in arguments:
-                if name in known and known[name] not in seen and len(seen) < _MOST_FOLLOWED:
-                    seen.add(known[name])
-                    found.extend(commands(known[name]))
+    found = list(commands(statement))
+    seen: set[str] = set()
+    for words in found:  # which grows meanwhile
+        for script in _scripts_named(words, project, folder):
+            if script not in seen and len(seen) < _MOST_FOLLOWED:
+                seen.add(script)
+                found.extend(commands(script[:_LONGEST_FOLLOWED]))
     return found
+
+
+def _scripts_named(words: list[str], project: Project, folder: str) -> Iterator[str]:
+    program, *arguments = (
+        words[2:] if words[1:2] == ["run"] and words[0] in _WRAPPERS and words[2:] else words
+    )
+    if program in FILES or program in _PACKAGE_RUNNERS:
+        known = recipes(project, folder, program)
+        yield from (known[name] for name in arguments if name in known)
+    for file in arguments[:1] if program in ("sh", "bash") else [program] if "/" in program else []:
+        text = project.sample(posixpath.normpath(posixpath.join(folder, file)))
+        if file.endswith(".sh") or re.match(r"#!.*\b(ba)?sh\b", text):
+            yield "\n".join(statements(text[:_LONGEST_FOLLOWED]))

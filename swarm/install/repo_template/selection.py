@@ -5,15 +5,18 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from swarm.install.repo_template.jobs import Omission, Variants
-from swarm.install.repo_template.lines import Line, Reading, read_job
+from swarm.install.repo_template.lines import NO_GATES, Reading, read_job
 from swarm.install.repo_template.project import Project
 
 _MOST_VARIANTS = 64
+_USUAL = ("test", "tests", "ci", "build")
+_MEASURES = re.compile(r"\b(bench\w*|perf|performance|codspeed|\w*fuzz\w*)\b")
 # Such a job runs the same tests under other conditions, which would spoil the one checkout.
 _SIDE_JOB = re.compile(
     r"\b(min|minimum|minimal|lowest|oldest|legacy|nightly|latest|canary|next|pre|prerelease|"
     r"upstream|downstream|ecosystem|compat\w*|pypy\w*|pyodide|wasm|conda|bun|deno|e2e|browsers?|"
-    r"cov|coverage|codecov|examples?|published|wheels?|sdist|release|publish|smoke)\b"
+    r"cov|coverage|codecov|examples?|published|wheels?|sdist|release|publish|smoke|musl|alpine|"
+    r"emscripten|freethread\w*)\b"
 )
 
 
@@ -22,20 +25,23 @@ def select(
 ) -> tuple[list[Reading], list[Omission]]:
     chosen: list[Reading] = []
     left_out: list[Omission] = []
-    for variants in sorted(jobs, key=_is_side_job):
+    for variants in sorted(jobs, key=lambda each: (_is_side_job(each), each[0].name not in _USUAL)):
+        if _MEASURES.search(_name(variants)):
+            left_out.append(Omission("the job", variants[0].source, NO_GATES))
+            continue
         readings = [read_job(job, project, within) for job in variants[:_MOST_VARIANTS]]
         useful = _useful(readings)
         runnable = [each for each in readings if not each.job.fault] or readings
         if not useful:
             left_out += runnable[0].left_out
         for reading in useful:
-            known = {_identity(line) for each in chosen for line in each.checks}
+            known = {line.identity for each in chosen for line in each.checks}
             gates = {gate for each in chosen for gate in each.gates}
             if _is_side_job(variants) and (
                 "tests" in gates & reading.gates or reading.gates <= gates
             ):
                 reason = "it runs the tests again, under other conditions"
-            elif all(_identity(line) in known for line in reading.checks if line.gates):
+            elif all(line.identity in known for line in reading.checks if line.gates):
                 reason = "another job runs the same"
             else:
                 chosen.append(reading)
@@ -63,9 +69,10 @@ def _useful(readings: list[Reading]) -> list[Reading]:
 
 
 def _is_side_job(variants: Variants) -> bool:
-    name = variants[0].source.rpartition("/")[2].lower().replace("pre-commit", "")
-    return bool(_SIDE_JOB.search(name.replace("_", "-")))
+    return bool(_SIDE_JOB.search(_name(variants)))
 
 
-def _identity(line: Line) -> tuple[str, str, str]:
-    return line.text, line.folder, line.env.get("TOXENV", "") + line.env.get("NOXSESSION", "")
+def _name(variants: Variants) -> str:
+    """Those of its file and of the job."""
+    name = variants[0].source.rpartition("/")[2].lower()
+    return name.replace("pre-commit", "").replace("_", "-")

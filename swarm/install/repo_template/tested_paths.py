@@ -7,6 +7,7 @@ from collections import Counter
 from swarm.install.repo_template.project import Project
 
 MOST_PATHS = 20
+_MOST_OF_A_NAME = 3  # more folders of one name become a pattern
 _FOLDER = re.compile(r"(?:[^./][^/]*/)*?(?:tests?|__tests__|specs?|testing|e2e|test-d)(?=/)")
 _FILE = re.compile(
     r"(test_).*\.py|.*(_test\.(?:py|go)|\.(?:test|spec)(?:-d)?\.[cm]?[jt]sx?)|(tests?\.(?:py|[cm]?[jt]s))"
@@ -25,5 +26,8 @@ def paths_of_tests(project: Project) -> list[str]:
         elif file and not re.search(r"(^|/)(\.|node_modules/)", name):
             pattern = "test_*.py" if file[1] else f"*{file[2]}" if file[2] else file[3]
             found[f"**/{pattern}" if "/" in name else pattern] += 1
+    names = Counter(posixpath.basename(path) for path in found if "*" not in path)
+    for path in [each for each in found if names[posixpath.basename(each)] > _MOST_OF_A_NAME]:
+        found[f"**/{posixpath.basename(path)}"] += found.pop(path)
     paths = [path for path, _ in found.most_common() if re.fullmatch(r"[\w@*][\w@*./ -]*", path)]
     return sorted(paths[:MOST_PATHS])

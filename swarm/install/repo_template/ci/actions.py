@@ -15,8 +15,10 @@ _SETS_UP = {
     "install-poetry": ("poetry", "version"),
     "actions-poetry": ("poetry", "poetry-version"),
 }
-# These fetch a tool or keep a cache, so a proposal misses nothing without them.
-_ROUTINE = re.compile(r"checkout|cache|(^|[-/])(setup|install)|toolchain|harden-runner|^pypa/hatch")
+# These fetch a tool or carry files between jobs, so a proposal misses nothing without them.
+_ROUTINE = re.compile(
+    r"checkout|cache|-artifact|(^|[-/])(setup|install)|toolchain|harden-runner|^pypa/hatch"
+)
 # The package that an action runs, its command, and the inputs that follow, with their defaults.
 _RUNS = {
     "ruff-action": ("ruff", "ruff", {"args": "check", "src": ""}),
@@ -45,6 +47,8 @@ def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -
         return f"pip install {shlex.quote(wanted)}\n{' '.join(' '.join(words).split())}"
     if short == "setup-uv" and inputs.get("activate-environment") == "true":
         return 'uv venv\necho "$PWD/.venv/bin" >> $GITHUB_PATH'
+    if short == "install-poetry":
+        return "echo VENV=.venv/bin/activate >> $GITHUB_ENV"
     if short == "action-setup" and inputs.get("run_install", "") not in ("", "false"):
         return "pnpm install"
     if short == "cargo":

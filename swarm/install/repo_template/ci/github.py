@@ -110,10 +110,7 @@ class Workflows:
         for key, job in jobs.items():
             source = f"{name}: {key}"
             matrix = resolved(table(job, "strategy").get("matrix"), context)
-            contexts = [
-                context | {"matrix": Open() if matrix == UNKNOWN else entry}
-                for entry in entries(matrix, self._toolchain)
-            ]
+            contexts = [context | {"matrix": entry} for entry in entries(matrix, self._toolchain)]
             if not holds(job.get("if"), contexts[0]):
                 yield [Job(source, fault="it does not run for a pull request")]
             elif "uses" in job:
@@ -126,7 +123,11 @@ class Workflows:
                 needed = map(text_of, listed(jobs[key].get("needs")))
                 makers = [n for n in needed if n in read and "upload-artifact" in str(jobs[n])]
                 for each in variants:
-                    each.steps[:0] = [step for n in makers for step in read[n][0].steps]
+                    each.steps[:0] = [
+                        dataclasses.replace(step, is_borrowed=True)
+                        for n in makers
+                        for step in read[n][0].steps
+                    ]
             yield variants
 
     def _called(

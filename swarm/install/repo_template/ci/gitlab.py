@@ -24,7 +24,7 @@ def gitlab_jobs(project: Project, toolchain: Toolchain) -> Iterator[Variants]:
     for key in file:
         job = merged(shared, table(file, "default"), _extended(file, key, _DEEPEST))
         if "script" in job and not key.startswith("."):
-            matrix = next(iter(listed(table(job, "parallel").get("matrix"))), {})
+            matrix: Any = next(iter(listed(table(job, "parallel").get("matrix"))), {})
             yield [_job(file, key, job, entry) for entry in entries(matrix, toolchain)]
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from swarm.base.nested import Table, table
-from swarm.install.repo_template.ci.expressions import text_of
+from swarm.install.repo_template.ci.expressions import Open, text_of
+from swarm.install.repo_template.jobs import UNKNOWN
 from swarm.install.repo_template.toolchain import Toolchain
 
 MOST_ENTRIES = 256  # as on GitHub
@@ -18,7 +19,13 @@ _UNUSUAL = re.compile(
 
 
 def entries(matrix: Any, toolchain: Toolchain) -> list[Table]:
-    return sorted(_expanded(table(matrix)), key=lambda entry: _distance(entry, toolchain))
+    """Of a matrix that another job works out, only the versions are known: they are ours."""
+    python, node = f"3.{toolchain.usual_minor}", str((*toolchain.version("node"), 0)[0])
+    ours = {"python": python, "python-version": python, "node": node, "node-version": node}
+    if UNKNOWN in (matrix, table(matrix).get("include")):
+        return [Open(**ours)]
+    known = {k: ours.get(k, v) if v == UNKNOWN else v for k, v in table(matrix).items()}
+    return sorted(_expanded(known), key=lambda entry: _distance(entry, toolchain))
 
 
 def listed(value: Any) -> list[Any]:
