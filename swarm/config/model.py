@@ -183,6 +183,11 @@ class Node(NamedTuple):
         return self.forge_workdir or self.workdir
 
     @property
+    def commands_of_a_checkout(self) -> tuple[Command, ...]:
+        """All that runs to check a change."""
+        return (*(each.command for each in self.services), *self.setup, *self.checks)
+
+    @property
     def has_domain(self) -> bool:
         return bool(self.domain or self.shares or self.owns_the_rest)
 

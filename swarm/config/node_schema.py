@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
+    AfterValidator,
     Field,
     ValidationError,
     ValidatorFunctionWrapHandler,
@@ -13,6 +14,7 @@ from pydantic import (
 
 from swarm.base.durations import DAY, HOUR, MINUTE
 from swarm.base.errors import BadInput
+from swarm.base.hosts import GATEWAY_PORT, Host, can_be_forwarded
 from swarm.base.hours import parse_hours
 from swarm.config import model
 from swarm.config import values as v
@@ -44,6 +46,15 @@ def _wake(value: Any, as_boolean: ValidatorFunctionWrapHandler) -> Any:
         return as_boolean(value.strip().lower() if isinstance(value, str) else value)
     except ValidationError:
         raise ValueError("this does not say when to wake", "write true, false or high") from None
+
+
+def _port(port: int) -> int:
+    if port >= 2**16 or not can_be_forwarded(Host("localhost", port)):
+        raise ValueError(
+            f"a run cannot listen on port {port}",
+            f"use one from 1024 to 65535, other than {GATEWAY_PORT}",
+        )
+    return port
 
 
 Hours = Annotated[
@@ -88,7 +99,7 @@ class DeploySection(Section):
 class ServiceSection(Section):
     command: v.Command
     """What runs, in the sandbox and in the foreground."""
-    port: Annotated[int, Field(ge=1, le=65535)]
+    port: Annotated[int, AfterValidator(_port)]
     """The TCP port of `localhost` that it opens when it is ready."""
     timeout: v.Duration = MINUTE
     """How long it may take to open its port. Default: `1m`."""

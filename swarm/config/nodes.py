@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from swarm.base.actor import OPERATOR
+from swarm.base.hosts import Host, is_listed, parse_entry
 from swarm.base.hours import longest_break
 from swarm.base.schedule import Schedule, longest_gap, shortest_gap
 from swarm.base.stagger import Sibling, stagger
@@ -171,11 +172,19 @@ class NodeBuilder:
                 why = "has an open network, where their ports would be this machine's own"
                 hint = 'give it a list of hosts, such as `network: []` or `network: ["*"]`'
                 hint += "" if given.sandbox else ", and remove `sandbox: false`"
+                hint += "" if "services" in draft.own else "; or give it `services: {}`"
             self.findings.fault(
                 draft.line_of("services"), f"{draft.name} has services, but {why}", hint
             )
         by_port: dict[int, str] = {}
         for name, each in given.services.items():
+            if is_listed(Host("localhost", each.port), map(parse_entry, network or ())):
+                self.findings.fault(
+                    draft.line_of("services", name, "port"),
+                    f"{draft.name} has port {each.port} both for its service {name} and under "
+                    "`network`, where it is this machine's",
+                    "remove it from `network`, since a service needs no entry",
+                )
             if (first := by_port.setdefault(each.port, name)) != name:
                 self.findings.fault(
                     draft.line_of("services", name, "port"),

@@ -15,7 +15,7 @@ from swarm.gateway.observer import Observer
 from swarm.gateway.policy import Policy
 from swarm.gateway.providers import named_by
 from swarm.gateway.routes import GATEWAY_URL, Routing
-from swarm.gateway.server import Gateway
+from swarm.gateway.server import Gateway, Relays
 from swarm.gateway.traffic import Calls, Traffic
 from swarm.system.environment import bare_python
 from swarm.system.process import Finished, LaunchFailed
@@ -84,11 +84,15 @@ class ClosedNetwork:
         observer: Observer | None,
         *,
         can_ask: bool,
+        relays: Relays | None = None,
+        traffic: Traffic | None = None,
     ) -> Finished:
         """`run_sandboxed` takes the command, its environment, and the launcher's descriptor.
 
         `backend` is the one that the command starts, if any. Only such a one has an `observer`.
+        A service has `traffic` of its own.
         """
+        traffic = traffic or self.traffic
         outside, program = dict(start.env), start.argv[0]
         routing = self._reroute(start)
         if backend is None and self._clis:
@@ -106,9 +110,9 @@ class ClosedNetwork:
         listed = [*self._listed, *routing.refresh_hosts]
         # Checks stay shut out of every provider. A fallback may have to tunnel to an earlier one.
         shut = own if backend else self._providers
-        policy = Policy(listed, shut, self.traffic, self._note, can_ask, routing.direct)
-        self.traffic.latest = Calls([*own, *routing.direct], has_route=bool(routing.routes))
-        with Gateway(policy, routing, observer, outside) as gateway:
+        policy = Policy(listed, shut, traffic, self._note, can_ask, routing.direct)
+        traffic.latest = Calls([*own, *routing.direct], has_route=bool(routing.routes))
+        with Gateway(policy, routing, observer, outside, relays) as gateway:
             descriptor, ports = gateway.launcher_end.fileno(), ",".join(map(str, gateway.ports))
             argv = [*self._launcher, str(descriptor), ports, *start.argv]
             finished = run_sandboxed(argv, start.env, descriptor)

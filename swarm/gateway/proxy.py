@@ -3,6 +3,7 @@
 import contextlib
 import re
 import socket
+from collections.abc import Callable
 from functools import partial
 
 import h11
@@ -37,6 +38,14 @@ class Service:
                 return
             with dialler.holding(dialler.to_listed(forward_to)[0]) as outside:
                 tunnel(connection, outside)
+
+    def relay(
+        self, connection: socket.socket, connect: Callable[[socket.socket], socket.socket]
+    ) -> None:
+        """Passes a connection on to one of the run's own `services`."""
+        holding = self._dialler.holding
+        with contextlib.suppress(OSError), holding(connection), holding(connect(connection)) as end:
+            tunnel(connection, end)
 
     def _serve_http(self, client: Client, asked_at: Host | None = None) -> None:
         model = ModelRelay(self._policy, self._routing, self._observer, self._dialler)

@@ -5,10 +5,10 @@ import selectors
 import socket
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
-from swarm.base.hosts import GATEWAY_PORT, can_be_forwarded, is_listed
+from swarm.base.hosts import GATEWAY_PORT, Host, can_be_forwarded, is_listed
 from swarm.gateway.connections import Connections
 from swarm.gateway.observer import Observer
 from swarm.gateway.policy import Policy
@@ -19,11 +19,18 @@ if TYPE_CHECKING:
 
 MOST_AT_ONCE = 256  # connections; more wait their turn
 _LAST_WORDS = 2.0  # seconds for the threads to end
+# Ports of the run's own services. Each takes a client's connection, and gives the service's end.
+Relays = Mapping[int, Callable[[socket.socket], socket.socket]]
 
 
 class Gateway:
     def __init__(
-        self, policy: Policy, routing: Routing, observer: Observer | None, env: Mapping[str, str]
+        self,
+        policy: Policy,
+        routing: Routing,
+        observer: Observer | None,
+        env: Mapping[str, str],
+        relays: Relays | None = None,
     ) -> None:
         self._policy = policy
         self._routing = routing
@@ -37,10 +44,17 @@ class Gateway:
             for entry in (*policy.listed, *policy.chosen)
             if entry.port and can_be_forwarded(entry) and not is_listed(entry, policy.providers)
         }
-        self.ports = [GATEWAY_PORT, *self._forwarded]
+        self._relays = {
+            port: connect
+            for port, connect in (relays or {}).items()
+            if can_be_forwarded(Host("localhost", port)) and port not in self._forwarded
+        }
+        self.ports = [GATEWAY_PORT, *self._forwarded, *self._relays]
         self._channel, self.launcher_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self.launch_error: int | None = None  # the errno, if the command could not be started
         self._room = threading.Semaphore(MOST_AT_ONCE)
+        # A pool of idle connections to a database must not keep a model from being asked.
+        self._room_for_relays = threading.Semaphore(MOST_AT_ONCE)
         self._threads: set[threading.Thread] = set()
         self._acceptor = threading.Thread(target=self._accept, daemon=True)
 
@@ -78,25 +92,31 @@ class Gateway:
                     selector.register(listener, selectors.EVENT_READ, listener)
 
     def _take_call(self, listener: socket.socket) -> None:
-        if not self._room.acquire(timeout=0.1):
+        room = self._room_for_relays if listener.getsockname()[1] in self._relays else self._room
+        if not room.acquire(timeout=0.1):
             return
         try:
             connection = listener.accept()[0]
         except OSError:
-            self._room.release()
+            room.release()
             time.sleep(0.01)  # descriptors may have run out
             return
         service = self._load_service()
-        thread = threading.Thread(target=self._serve, args=(service, connection), daemon=True)
+        thread = threading.Thread(target=self._serve, args=(service, connection, room), daemon=True)
         self._threads.add(thread)
         thread.start()
 
-    def _serve(self, service: "Service", connection: socket.socket) -> None:
+    def _serve(
+        self, service: "Service", connection: socket.socket, room: threading.Semaphore
+    ) -> None:
         try:
-            service.serve(connection, self._forwarded.get(connection.getsockname()[1]))
+            if connect := self._relays.get(port := connection.getsockname()[1]):
+                service.relay(connection, connect)
+            else:
+                service.serve(connection, self._forwarded.get(port))
         finally:
             self._threads.discard(threading.current_thread())
-            self._room.release()
+            room.release()
 
     def _load_service(self) -> "Service":
         """Makes the service when the first connection needs it."""

@@ -1,5 +1,6 @@
 """Which hosts a run has reached, and which it was refused."""
 
+import copy
 from collections.abc import Callable, Sequence
 
 from swarm.base.hosts import Host, is_listed
@@ -34,7 +35,15 @@ class Traffic:
         self.wanted: dict[str, None] = {}
         # Refused to a backend, which then could not reach its model.
         self.wanted_for_model: dict[str, None] = {}
+        # The cause of a failure of `setup` or a check, each with that command.
+        self.needed: dict[str, tuple[str, ...]] = {}
         self.latest = Calls()
+
+    def aside(self) -> "Traffic":
+        """For a service, whose calls count for the run but not for the command beside it."""
+        other = copy.copy(self)
+        other.wanted, other.latest = {}, Calls()
+        return other
 
     def reach(self, host: Host) -> None:
         _keep(self.reached, host)

@@ -98,7 +98,7 @@ def _scripts(repository: Repository, base: str | None) -> Iterator[Path]:
         folder = (
             author if author.forge_top and node.name in author.reviewers else node
         ).worktree_workdir
-        for command in (*node.setup, *node.checks):
+        for command in node.commands_of_a_checkout:
             yield from map(Path, named_scripts(command, folder, read))
             # The command may go to a folder first, as in `cd api && composer test`.
             words = re.findall(r"[\w./-]+", " ".join(command))

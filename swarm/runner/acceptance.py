@@ -10,6 +10,7 @@ from swarm.core import problems, runs
 from swarm.core.events import record
 from swarm.core.problems import Subject
 from swarm.repo.conflicts import Conflict
+from swarm.runner.agents_services import restart_services, start_services
 from swarm.runner.base_checkout import enter_base
 from swarm.runner.briefing_records import Briefing, Sides
 from swarm.runner.checks import failed_check
@@ -52,6 +53,8 @@ class Acceptance:
         works = (work for work in (self._worktree, self._in_place) if work)
         if conflicts := [_sides_of(each) for work in works for each in work.conflicts]:
             briefing["conflicts"] = conflicts
+        if place.node.services:
+            briefing["services"] = start_services(place)
         self._watch_for_strays()
 
     def _watch_for_strays(self) -> None:
@@ -83,6 +86,10 @@ class Acceptance:
                 problems.report(tx, "kept-work", Subject(place.node.name), text)
 
     def accept(self, execution: Execution) -> Execution:
+        if not self._place.end_services():
+            execution = execution._replace(
+                status="lost", reason="a service could not be ended", cause="survivors"
+            )
         try:
             return self._checked_and_kept(execution)
         except (SwarmError, OSError) as error:
@@ -96,7 +103,7 @@ class Acceptance:
     def can_reopen(self) -> bool:
         """Whether the agent could mend, where it is, what has just been refused."""
         network = self._place.network
-        if network and network.traffic.wanted:  # only the operator can give a check its host
+        if network and network.traffic.needed:  # only the operator can give a check its host
             return False
         return all(work.can_reopen for work in (self._worktree, self._in_place) if work)
 
@@ -109,8 +116,16 @@ class Acceptance:
         self._watch_for_strays()
         return with_retries(lambda: self._void_done(fault))
 
+    def restart_services(self) -> str:
+        """Returns what the agent is to be told of that."""
+        try:
+            return restart_services(self._place)
+        except SwarmError as error:  # the run was stopped, as the agent's next start will find
+            return f"Your services are not running: {error}"
+
     def stop(self) -> None:
         """Call this if the agent did not go on after all."""
+        self._place.end_services()
         self._report_what_it_left()
         if self._in_place:
             self._in_place.stop()

@@ -57,6 +57,12 @@ class WorktreeBriefing(TypedDict):
     secrets_removed: list[str]  # its files that have a mark in place of a secret
 
 
+class ServiceBriefing(TypedDict):
+    name: str
+    port: int
+    failure: str | None  # why it is not running
+
+
 class Advice(TypedDict):
     node: str  # it holds for this node and those below it
     text: str
@@ -92,6 +98,7 @@ class Briefing(TypedDict):
     worktree: NotRequired[WorktreeBriefing]
     conflicts: NotRequired[list[Sides]]  # in a worktree, or with `commit: true`
     base: NotRequired[BaseBriefing]
+    services: NotRequired[list[ServiceBriefing]]
     in_checkout_of_change: NotRequired[bool]
 
 

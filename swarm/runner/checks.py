@@ -1,17 +1,23 @@
-"""Runs a node's `setup` and `checks`, in its own sandbox and workspace."""
+"""Runs a node's `setup` and `checks`, in its own sandbox and workspace, with its `services`."""
 
+import contextlib
 import shlex
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Collection, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 from swarm.base.durations import format_duration
 from swarm.base.errors import SwarmError
-from swarm.base.text import excerpt
+from swarm.base.failures import what_failed
+from swarm.base.hosts import Host
+from swarm.base.text import listing, plain_text
 from swarm.config.model import Command
+from swarm.gateway.blame import hosts_it_speaks_of, shows_another_fault
 from swarm.runner.run_place import RunPlace
-from swarm.system.process import LaunchFailed
+from swarm.runner.services import Breakdown
+from swarm.system.process import Finished, LaunchFailed
 
-_OUTPUT_KEPT = 3000  # characters, so that the next briefing holds all of it
+_OUTPUT_KEPT = 2500  # characters, so that the next briefing holds all of it
+_Step = Literal["setup", "check"]
 
 
 class Fault(NamedTuple):
@@ -22,45 +28,151 @@ class Fault(NamedTuple):
 def failing_checks(place: RunPlace) -> Iterator[Fault]:
     """Runs them in order, and goes on past a failure only if the caller asks for the next."""
     for command in place.node.checks:
-        if fault := _first_fault(place, "check", (command,)):
-            yield Fault(fault, command)
+        if fault := _fault_of(place, "check", command):
+            ended = place.services.breakdowns if place.services else []
+            yield Fault("\n".join([fault, *(_in_words(place, each) for each in ended)]), command)
 
 
 def failed_check(place: RunPlace) -> str | None:
-    """The first check that fails, with its output."""
-    return next((each.text for each in failing_checks(place)), None)
+    """The first check that fails where the agent has worked. They get services of their own."""
+    with contextlib.ExitStack() as visit:
+        if place.node.services and (place.services is None or place.services.is_over):
+            visit.enter_context(place.visiting(place.workspace))
+            if fault := failed_setup(place, ()):
+                return fault
+        return next((each.text for each in failing_checks(place)), None)
 
 
-def failed_setup(place: RunPlace) -> str | None:
-    return _first_fault(place, "setup", place.node.setup)
+def failed_setup(place: RunPlace, commands: Sequence[Command] | None = None) -> str | None:
+    """Runs `setup`, or `commands` for it, and leaves new services running.
+
+    Either may need the other. So a service starts when `setup` first connects to it, or else last.
+    """
+    services = place.renew_services()
+    for command in place.node.setup if commands is None else commands:
+        if services is None:
+            fault = _fault_of(place, "setup", command)
+        else:
+            connections, kept_waiting = services.connections, services.kept_waiting
+            fault = _fault_of(place, "setup", command)
+            if fault and services.kept_waiting > kept_waiting and not _failed_start(place):
+                place.log.note("it had given up on a service that was still starting")
+                fault = _fault_of(place, "setup", command)
+            if services.connections > connections:
+                services.prepared_by.append(command)
+            if services.breakdowns:
+                break
+        if fault:
+            return fault
+    return _failed_start(place)
 
 
-def _first_fault(place: RunPlace, what: str, commands: tuple[Command, ...]) -> str | None:
-    """Raises if the run was stopped meanwhile, which says nothing of the command."""
-    for command in commands:
-        shown = shlex.join(command)
-        place.log.note(f"{what}: {shown}")
-        if fault := _fault_of(place, command):
-            if place.is_stopped:
-                place.log.note("the run was stopped")
-                raise SwarmError(f"the {what} `{shown}` did not get to finish")
-            return f"the {what} `{shown}` {fault}"
+def _failed_start(place: RunPlace) -> str | None:
+    """Starts the services that nothing has asked for yet."""
+    if place.services is None:
+        return None
+    if not place.services.breakdowns:
+        place.services.start()
+    _end_if_stopped(place, "the services did not get to start")
+    for broken in place.services.breakdowns:
+        refused = broken.traffic.latest.refused
+        hosts = _weigh_refusals(place, "setup", broken.service.command, refused, broken.finished)
+        return _in_words(place, broken) + hosts
     return None
 
 
-def _fault_of(place: RunPlace, command: Command) -> str | None:
-    timeout = place.node.timeout
+def _in_words(place: RunPlace, broken: Breakdown) -> str:
+    output = _shown(place, broken.finished)
+    return f"the service {broken.service.name} {broken.ending}{output}"
+
+
+def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
+    """Raises if the run was stopped meanwhile, which says nothing of the command."""
+    shown, timeout = shlex.join(command), place.node.timeout
+    place.log.note(f"{step}: {shown}")
+    stop = place.services.stop_or_breakdown if place.services and step == "setup" else None
     try:
-        finished = place.execute(command, stdin=b"", timeout=timeout)
+        with _refusals(place) as refused:
+            finished = place.execute(command, stdin=b"", timeout=timeout, stop=stop)
     except LaunchFailed as error:
-        return f"did not start: {error}"
+        return f"the {step} `{shown}` did not start: {error}"
     if finished.timed_out:
         ending = f"ran past {format_duration(timeout)}"
     elif finished.exit_code or finished.stopped:
         ending = f"failed with exit code {finished.exit_code}"
     else:
+        _acquit_hosts(place, command)
         return None
-    streams = [text for text in (finished.stdout.strip(), finished.stderr.strip()) if text]
-    if streams:
-        ending += ":"
-    return "\n".join([ending, *(excerpt(text, _OUTPUT_KEPT // len(streams)) for text in streams)])
+    _end_if_stopped(place, f"the {step} `{shown}` did not get to finish")
+    hosts = _weigh_refusals(place, step, command, refused, finished)
+    return f"the {step} `{shown}` {ending}{_shown(place, finished)}{hosts}"
+
+
+def _end_if_stopped(place: RunPlace, unfinished: str) -> None:
+    if place.is_stopped:
+        place.log.note("the run was stopped")
+        raise SwarmError(unfinished)
+
+
+def _output(place: RunPlace, finished: Finished | None) -> str:
+    """A colour may have stood in the middle of a secret, so it is redacted again."""
+    streams = (finished.stdout, finished.stderr) if finished else ()
+    return place.redactor.text("\n".join(filter(None, (plain_text(s).strip() for s in streams))))
+
+
+def _shown(place: RunPlace, finished: Finished | None) -> str:
+    output = what_failed(_output(place, finished), _OUTPUT_KEPT)
+    return output and f":\n{output}"
+
+
+@contextlib.contextmanager
+def _refusals(place: RunPlace) -> Iterator[list[Host]]:
+    """Gathers the hosts that a command is refused. None is requested for that alone."""
+    refused: list[Host] = []
+    if place.network is None:
+        yield refused
+        return
+    traffic = place.network.traffic
+    wanted = traffic.wanted.copy()
+    try:
+        yield refused
+        refused += traffic.latest.refused.copy()
+    finally:
+        traffic.wanted = wanted
+
+
+def _weigh_refusals(
+    place: RunPlace,
+    step: _Step,
+    command: Command,
+    refused: Collection[Host],
+    finished: Finished | None,
+) -> str:
+    """Notes the hosts for want of which it has failed, and returns what to say of its refusals."""
+    if not (place.network and refused and finished):
+        return ""
+    traffic = place.network.traffic
+    output = _output(place, finished)
+    is_innocent = shows_another_fault(refused, output)
+    blamed = [] if is_innocent else hosts_it_speaks_of(refused, output, finished.exit_code)
+    # In doubt an agent judges, and asks. Where there is none, the operator does.
+    is_read_by_a_model = step == "check" and place.node.kind == "model"
+    for host in blamed or (() if is_read_by_a_model or is_innocent else refused):
+        if host.is_public_name:
+            traffic.want(host)
+    traffic.needed |= {host.entry: command for host in blamed if host.is_public_name}
+    hosts = listing((host.entry for host in blamed or refused), 5)
+    if blamed:
+        return f"\nIt failed because the closed network refused it {hosts}."
+    return (
+        f"\nThe closed network refused it {hosts}, but its output does not give that as the cause."
+    )
+
+
+def _acquit_hosts(place: RunPlace, command: Command) -> None:
+    """A command that passes without a host does not need it, whatever it said before."""
+    if place.network:
+        traffic = place.network.traffic
+        for host in [host for host, needer in traffic.needed.items() if needer == command]:
+            del traffic.needed[host]
+            traffic.wanted.pop(host, None)

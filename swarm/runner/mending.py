@@ -32,8 +32,10 @@ def mended(
         fault = execution.reason or ""
         had_said_done = acceptance.reopen(fault)
         text = _SENT_BACK.format(fault=quoted_lines(fault), chance=chance)
+        text += _SAY_DONE_AGAIN if had_said_done else ""
+        text = f"{text} {acceptance.restart_services()}".rstrip()
         with serving():
-            again = model.go_on(text + _SAY_DONE_AGAIN if had_said_done else text)
+            again = model.go_on(text)
         if again is None:
             acceptance.stop()
             break

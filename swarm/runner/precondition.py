@@ -2,7 +2,7 @@
 
 from swarm.base.durations import MINUTE
 from swarm.base.errors import SwarmError
-from swarm.base.text import one_line
+from swarm.base.text import one_line, plain_text
 from swarm.runner.decide import Skip
 from swarm.runner.endings import process_ending
 from swarm.runner.run_place import RunPlace
@@ -25,7 +25,7 @@ def ask_when(place: RunPlace) -> Skip | Execution | None:
     if refused := _shut_out_of(place):  # so its "no" says nothing of whether there is work
         ending = ending._replace(reason=f"it was refused {refused}: {ending.reason}")
     elif ending.status == "failed" and finished.exit_code == 1 and not finished.stopped:
-        said = one_line(finished.stdout, 200)
+        said = one_line(plain_text(finished.stdout), 200)
         return Skip("`when` said no" + (f": {said}" if said else ""), is_needless=True)
     return ending._replace(
         status="lost" if finished.survivors else "failed",

@@ -2,9 +2,10 @@
 
 import contextlib
 import functools
+import math
 import os
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from swarm.config.model import Backend, Config, Node, Secret
 from swarm.gateway.closed import ClosedNetwork
 from swarm.gateway.observer import Observer
 from swarm.runner.live_notes import LiveNotes
+from swarm.runner.services import KEEPER, Launch, Services
 from swarm.runner.workspaces import Workspace, open_workspace
 from swarm.system import environment, folders
 from swarm.system.guard import Guard
@@ -83,6 +85,7 @@ class RunPlace:
         self.home = folders.home_folder(config, node.name) if node.sandbox else Path.home()
         self.workspace = Workspace(node)
         self.network: ClosedNetwork | None = None
+        self.services: Services | None = None  # those of the present visit
         self.notes: LiveNotes | None = None  # while its socket answers an agent's hooks
         self._lock_fd = lock_fd
         self._stop = stop
@@ -99,6 +102,7 @@ class RunPlace:
         self._make_home()
         self._make_domains()
         self._begin_guard()
+        self._cleanup.callback(self.end_services)
 
     def _make_live_folder(self) -> None:
         config, node, enter = self.config, self.node, self._cleanup.enter_context
@@ -175,16 +179,17 @@ class RunPlace:
 
     @contextlib.contextmanager
     def visiting(self, workspace: Workspace, home: Path | None = None) -> Iterator[None]:
-        """Meanwhile commands run there."""
-        before = self.workspace, self.home
-        self.workspace, self.home = workspace, home or self.home
+        """Meanwhile commands run there. Services that start meanwhile end with the visit."""
+        before = self.workspace, self.home, self.services
+        self.workspace, self.home, self.services = workspace, home or self.home, None
         if home:
             self._tool_homes.furnish(home)
         try:
             self._link_checkout()
             yield
         finally:
-            self.workspace, self.home = before
+            self.end_services()
+            self.workspace, self.home, self.services = before
             with contextlib.suppress(OSError):  # a full disk must not keep work from being saved
                 self._link_checkout()
 
@@ -193,6 +198,43 @@ class RunPlace:
         link.unlink(missing_ok=True)
         for checkout in self._moves:
             link.symlink_to(checkout)
+
+    def renew_services(self) -> Services | None:
+        """From now on its commands find new ones at their ports. None has started yet."""
+        self.end_services()
+        if self.node.services and self.network:
+            (self.programs[0] / KEEPER.name).write_bytes(KEEPER.read_bytes())
+            self.services = Services(
+                self.node.services, self._serve, self.network.traffic, self.log, self._stop
+            )
+        return self.services
+
+    def end_services(self) -> bool:
+        """Returns False if some process could not be ended."""
+        return self.services is None or self.services.end()
+
+    def _serve(self, launch: Launch) -> Finished:
+        """Runs a service to its end. What it adds to its folder or its HOME goes with it."""
+        assert self.network is not None
+        self._is_swept = False
+        command, env = launch.service.command, self.environment({}, NO_LOGIN)
+        folder = self._folder / "services" / launch.service.name
+        folder.mkdir(parents=True, exist_ok=True)
+        covers = Covers(self.config, self.node, folder)
+        mounts = functools.partial(
+            self._mounts, command, env, NO_LOGIN, covers, disposable=(self.workdir, self.home)
+        )
+        python, keeper = environment.bare_python(), self._client / KEEPER.name
+        argv = [str(python), "-IS", str(keeper), str(launch.keeper_fd), *command]
+        start = self.network.start_of(argv, env, NO_LOGIN, self.home)
+        # Its output is redacted, but not mixed into that of the command beside it.
+        with RunLog(Path(os.devnull), self.redactor) as nowhere:
+            how = {"cwd": self.as_seen(self.workdir), "stdin": b"", "timeout": math.inf}
+            how |= {"log": nowhere, "stop": launch.stop, "keep_fds": [self._lock_fd]}
+            run = functools.partial(_sandboxed, mounts, how | {"keeper_fd": launch.keeper_fd})
+            return self.network.run(
+                start, run, None, None, can_ask=False, relays=launch.relays, traffic=launch.traffic
+            )
 
     def disarm(self) -> list[Path]:
         """Quarantines the git and CLI settings that commands have left, and returns them."""
@@ -237,15 +279,8 @@ class RunPlace:
             "stop": stop or self._stop,
             "keep_fds": [self._lock_fd],
         }
-        mounts = functools.partial(self._mounts, argv, full_env, login)
-
-        def run(argv: Sequence[str], env: dict[str, str], gateway_fd: int | None) -> Finished:
-            for _ in range(_SETUP_ATTEMPTS - 1):
-                # A socket or file that is to be covered may vanish while the sandbox is built.
-                with contextlib.suppress(SandboxUnavailable):
-                    return run_sandboxed(argv, mounts, env=env, gateway_fd=gateway_fd, **how)
-            return run_sandboxed(argv, mounts, env=env, gateway_fd=gateway_fd, **how)
-
+        mounts = functools.partial(self._mounts, argv, full_env, login, self._covers)
+        run = functools.partial(_sandboxed, mounts, how)
         with (
             self._lender.lending(login, timeout, how["stop"]),
             self._covers,
@@ -257,7 +292,8 @@ class RunPlace:
                 return run(argv, full_env, None)
             start = self.network.start_of(argv, full_env, login, self.home)
             can_ask = self.socket_path.exists()
-            return self.network.run(start, run, backend, observer, can_ask=can_ask)
+            relays = self.services.relays() if self.services else None
+            return self.network.run(start, run, backend, observer, can_ask=can_ask, relays=relays)
 
     def environment(self, extra: Mapping[str, str | Secret], login: Login) -> dict[str, str]:
         """A command's, before a closed network takes its keys out."""
@@ -292,7 +328,14 @@ class RunPlace:
             self.redactor.add(self._revealed[value])
         return self._revealed[value]
 
-    def _mounts(self, argv: Sequence[str], env: dict[str, str], login: Login) -> Mounts:
+    def _mounts(
+        self,
+        argv: Sequence[str],
+        env: dict[str, str],
+        login: Login,
+        covers: Covers,
+        disposable: Sequence[Path] = (),
+    ) -> Mounts:
         view = View(self.config, self.node, env["PATH"])
         bridge = bridge_needs(argv)
         for program in (environment.bare_python(), *map(Path, argv[:1]), *bridge.programs):
@@ -307,10 +350,25 @@ class RunPlace:
         )
         self.workspace.adjust(view)
         view.moves = self._moves
+        view.disposable.update(map(real, disposable))
         show_borrowed(view, login)
         view.rules[self.home] = Access.WRITE
         view.rules[real(self.config.state_dir) / ".gitignore"] = Access.READ
         extra = {SOCKET_INSIDE: self._folder / "socket", CLIENT_INSIDE: self._folder / "bin"}
         if always_hides_credentials(self.node) or self.workspace.is_checkout:
-            extra |= self._covers.put_on(view, self.as_seen(self.workdir), login.shown)
+            extra |= covers.put_on(view, self.as_seen(self.workdir), login.shown)
         return Mounts(view, extra, self._folder / "empty")
+
+
+def _sandboxed(
+    mounts: Callable[[], Mounts],
+    how: Mapping[str, Any],
+    argv: Sequence[str],
+    env: dict[str, str],
+    gateway_fd: int | None,
+) -> Finished:
+    for _ in range(_SETUP_ATTEMPTS - 1):
+        # A socket or file that is to be covered may vanish while the sandbox is built.
+        with contextlib.suppress(SandboxUnavailable):
+            return run_sandboxed(argv, mounts, env=env, gateway_fd=gateway_fd, **how)
+    return run_sandboxed(argv, mounts, env=env, gateway_fd=gateway_fd, **how)

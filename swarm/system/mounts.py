@@ -31,11 +31,15 @@ class Mounts:
         for path in list(rules):
             rules.update((each, Access.WRITE) for each in self._folders_to_pin(path))
         frozen = entries_to_freeze(view)
-        entries = {entry for each in frozen.values() for entry in each}.difference(rules, extra)
+        disposable = _entries_within_limit(view, view.disposable, _SHOWN)
+        listed = (entry for each in (frozen | disposable).values() for entry in each)
+        entries = set(listed).difference(rules, extra)
         absent = {path for path in view.absent if path.parent in frozen and not view.shows(path)}
         try:
-            for path in sorted({*rules, *frozen, *entries} - absent, key=self._inside):
-                if path in frozen:
+            for path in sorted({*rules, *frozen, *disposable, *entries} - absent, key=self._inside):
+                if path in disposable:
+                    self.options += ["--tmpfs", str(self._inside(path))]
+                elif path in frozen:
                     self.options += self._mount(path, Access.HIDDEN)
                 elif path in entries:
                     self.options += self._mount_entry(path)
@@ -44,7 +48,7 @@ class Mounts:
         except BaseException:
             self.close()
             raise
-        if frozen:  # such a folder is a file system of its own
+        if frozen or disposable:  # such a folder is a file system of its own
             self.options += ["--setenv", "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1"]
         for link, target in view.links.items():
             if view.access(link.parent) in (Access.HIDDEN, Access.SCRATCH):
@@ -104,29 +108,38 @@ class Mounts:
         with contextlib.suppress(FileNotFoundError):
             if path.is_symlink():
                 return ["--symlink", str(path.readlink()), inside]
-            if self._is_in_reach_of_others(path):
-                return self._mount(path, Access.READ)
+            access = self._view.access(path)
+            if access is Access.WRITE or self._is_in_reach_of_others(path):
+                return self._mount(path, access)
             return ["--ro-bind-try", str(path), inside]
         return []
 
     def _is_in_reach_of_others(self, path: Path) -> bool:
         """Whether a running agent could put a link there before bubblewrap looks."""
         view = self._view
+        if view.disposable and view.access(path.parent) is Access.WRITE:
+            return True  # a service starts beside the commands of its own run
         if within(path, self._state) or view.access(path.parent) is Access.WRITE:
             return False
         return view.agents_write(path.parent)
 
 
 def entries_to_freeze(view: View) -> dict[Path, list[Path]]:
-    """Each of the view's frozen folders with what is in it, the outermost first, up to a limit."""
-    frozen, room = {}, _MOST_FROZEN_ENTRIES
-    below_the_top = (folder for folder in view.frozen if folder.name)
+    return _entries_within_limit(view, view.frozen, (Access.READ,))
+
+
+def _entries_within_limit(
+    view: View, folders: set[Path], accesses: tuple[Access, ...]
+) -> dict[Path, list[Path]]:
+    """Each of the folders with what is in it, the outermost first, up to a limit."""
+    found, room = {}, _MOST_FROZEN_ENTRIES
+    below_the_top = (folder for folder in folders if folder.name)
     for folder in sorted(below_the_top, key=lambda path: (len(path.parts), path)):
         with contextlib.suppress(OSError):
-            if view.access(folder) is Access.READ and len(entries := [*folder.iterdir()]) <= room:
-                frozen[folder] = entries
+            if view.access(folder) in accesses and len(entries := [*folder.iterdir()]) <= room:
+                found[folder] = entries
                 room -= len(entries)
-    return frozen
+    return found
 
 
 def _listening_sockets() -> set[Path]:

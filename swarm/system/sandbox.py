@@ -27,6 +27,8 @@ _ISOLATION = (
 )
 # fmt: on
 _OWN_NETWORK = ("--unshare-net",)
+# PostgreSQL and others refuse to run as root. Inside, root's files are then that user's own.
+_AS_NOBODY = ("--unshare-user", "--uid", "65534", "--gid", "65534")
 _NEEDED_VERSION = "0.10"  # for --bind-fd, which distributions have also added to older builds
 _OPT_OUT = "or set `sandbox: false` under `defaults:` to run agents without boundaries"
 _CLOSE_ON_EXEC = 1  # MFD_CLOEXEC
@@ -96,10 +98,12 @@ def run_sandboxed(
     stop: threading.Event | None = None,
     keep_fds: Sequence[int] = (),
     gateway_fd: int | None = None,
+    keeper_fd: int | None = None,
 ) -> Finished:
     """`run_process`, inside the sandbox.
 
-    With a `gateway_fd`, which the command inherits, the sandbox has a network of its own.
+    With a `gateway_fd`, which the command inherits, the sandbox has a network of its own. A
+    service inherits its `keeper_fd` too, and is never root.
     """
     check_launchable(argv, env)
     bubblewrap = find_bubblewrap()
@@ -107,7 +111,7 @@ def run_sandboxed(
 
         def start_supervisor(*more: int) -> Supervisor:
             descriptors = [settings.fileno(), status.fileno(), *more]
-            descriptors += [] if gateway_fd is None else [gateway_fd]
+            descriptors += [each for each in (gateway_fd, keeper_fd) if each is not None]
             return stack.enter_context(Supervisor(bubblewrap, Path("/"), keep_fds, descriptors))
 
         supervisor = start_supervisor()
@@ -118,6 +122,7 @@ def run_sandboxed(
         # and as bubblewrap's own, an LD_PRELOAD would act outside the sandbox.
         options = [*_ISOLATION, *mounts.options, "--chdir", str(cwd)]
         options += () if gateway_fd is None else _OWN_NETWORK
+        options += _AS_NOBODY if keeper_fd is not None and os.geteuid() == 0 else ()
         for name, value in env.items():
             options += ["--setenv", name, value]
         options += ["--json-status-fd", str(status.fileno())]

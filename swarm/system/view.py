@@ -41,6 +41,7 @@ class View:
         self.rules: dict[Path, Access] = {}
         self.links: dict[Path, str] = {}  # the operator's, on the way to something shown
         self.frozen: set[Path] = set()  # read-only folders whose entries stay as they first were
+        self.disposable: set[Path] = set()  # folders whose new entries go with the sandbox
         self.absent: set[Path] = set()  # hidden files that a frozen folder does not even list
         self.moves: dict[Path, Path] = {}  # folders that are shown at another path
         self._closed: list[Path] = []

@@ -35,6 +35,7 @@ INSTALL_LINES = {
     "node": "sudo apt-get install nodejs",
     "npm": "sudo apt-get install npm",
     "postgres": "sudo apt-get install postgresql",
+    "redis-server": "sudo apt-get install redis-server",
     "apparmor_parser": "sudo apt-get install apparmor",
     "systemd-analyze": "sudo apt-get install systemd",
     "ssh": "sudo apt-get install openssh-client",
