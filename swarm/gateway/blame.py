@@ -17,7 +17,8 @@ _REFUSAL = (
 # A program goes on after these, and the second is Chromium's own log. pip warns as it retries.
 _ASIDE = r"(?i)^(?!.*retrying).{0,40}\b(?:warn(?:ing)?|notice|info|debug)\b|^\[\d+[:/][\d:/.]+:\w+:"
 _FAULT_OF_THE_CODE = (
-    r"Assert\w*(?:Error|Failed)|^E +assert\b|^\W*FAIL\b|\bexpect\(.*\)\.|^\S+[:(]\d+[:,)].*\berror\b"
+    r"Assert\w*(?:Error|Failed)|^E +assert\b|^\W*FAIL\b|\bexpect\(.*\)\."
+    r"|^\S+[:(]\d+[:,)].*\berror\b"
     r"|(?i:assert(?:ion)?\b.{0,80}\bfailed|\bexpected\b.{1,80}\b(?:got|but|received|to)\b)"
     r"|^(?!.*(?i:fetch|connect|network|proxy|http|url|download))(?:E +|\s*)[\w.]+Error: "
 )

@@ -54,6 +54,7 @@ class Acceptance:
         if conflicts := [_sides_of(each) for work in works for each in work.conflicts]:
             briefing["conflicts"] = conflicts
         if place.node.services:
+            cleanup.callback(place.end_services)
             briefing["services"] = start_services(place)
         self._watch_for_strays()
 
