@@ -2,16 +2,16 @@
 
 import contextlib
 import shlex
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from swarm.base.durations import format_duration
 from swarm.base.errors import SwarmError
 from swarm.base.failures import what_failed
-from swarm.base.hosts import Host
 from swarm.base.text import listing, plain_text
 from swarm.config.model import Command
 from swarm.gateway.blame import hosts_it_speaks_of, shows_another_fault
+from swarm.gateway.traffic import Calls, Traffic
 from swarm.runner.run_place import RunPlace
 from swarm.runner.services import Breakdown
 from swarm.system.process import Finished, LaunchFailed
@@ -75,8 +75,8 @@ def _failed_start(place: RunPlace) -> str | None:
         place.services.start()
     _end_if_stopped(place, "the services did not get to start")
     for broken in place.services.breakdowns:
-        refused = broken.traffic.latest.refused
-        hosts = _weigh_refusals(place, "setup", broken.service.command, refused, broken.finished)
+        calls = broken.traffic.latest
+        hosts = _weigh_refusals(place, "setup", broken.service.command, calls, broken.finished)
         return _in_words(place, broken) + hosts
     return None
 
@@ -91,8 +91,9 @@ def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
     shown, timeout = shlex.join(command), place.node.timeout
     place.log.note(f"{step}: {shown}")
     stop = place.services.stop_or_breakdown if place.services and step == "setup" else None
+    traffic = place.network.traffic if place.network else Traffic()
     try:
-        with _refusals(place) as refused:
+        with _requesting_nothing(traffic):
             finished = place.execute(command, stdin=b"", timeout=timeout, stop=stop)
     except LaunchFailed as error:
         return f"the {step} `{shown}` did not start: {error}"
@@ -101,10 +102,10 @@ def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
     elif finished.exit_code or finished.stopped:
         ending = f"failed with exit code {finished.exit_code}"
     else:
-        _acquit_hosts(place, command)
+        _acquit_hosts(traffic, command)
         return None
     _end_if_stopped(place, f"the {step} `{shown}` did not get to finish")
-    hosts = _weigh_refusals(place, step, command, refused, finished)
+    hosts = _weigh_refusals(place, step, command, traffic.latest, finished)
     return f"the {step} `{shown}` {ending}{_shown(place, finished)}{hosts}"
 
 
@@ -126,17 +127,11 @@ def _shown(place: RunPlace, finished: Finished | None) -> str:
 
 
 @contextlib.contextmanager
-def _refusals(place: RunPlace) -> Iterator[list[Host]]:
-    """Gathers the hosts that a command is refused. None is requested for that alone."""
-    refused: list[Host] = []
-    if place.network is None:
-        yield refused
-        return
-    traffic = place.network.traffic
+def _requesting_nothing(traffic: Traffic) -> Iterator[None]:
+    """A host is not requested merely because a command was refused it."""
     wanted = traffic.wanted.copy()
     try:
-        yield refused
-        refused += traffic.latest.refused.copy()
+        yield
     finally:
         traffic.wanted = wanted
 
@@ -145,10 +140,11 @@ def _weigh_refusals(
     place: RunPlace,
     step: _Step,
     command: Command,
-    refused: Collection[Host],
+    calls: Calls,
     finished: Finished | None,
 ) -> str:
     """Notes the hosts for want of which it has failed, and returns what to say of its refusals."""
+    refused = [*calls.refused.copy()]
     if not (place.network and refused and finished):
         return ""
     traffic = place.network.traffic
@@ -158,9 +154,9 @@ def _weigh_refusals(
     # In doubt an agent judges, and asks. Where there is none, the operator does.
     is_read_by_a_model = step == "check" and place.node.kind == "model"
     for host in blamed or (() if is_read_by_a_model or is_innocent else refused):
-        if host.is_public_name:
+        if calls.entry_for(host) is None:
             traffic.want(host)
-    traffic.needed |= {host.entry: command for host in blamed if host.is_public_name}
+    traffic.needed |= {host.entry: command for host in blamed if host.entry in traffic.wanted}
     hosts = listing((host.entry for host in blamed or refused), 5)
     if blamed:
         return f"\nIt failed because the closed network refused it {hosts}."
@@ -169,10 +165,8 @@ def _weigh_refusals(
     )
 
 
-def _acquit_hosts(place: RunPlace, command: Command) -> None:
+def _acquit_hosts(traffic: Traffic, command: Command) -> None:
     """A command that passes without a host does not need it, whatever it said before."""
-    if place.network:
-        traffic = place.network.traffic
-        for host in [host for host, needer in traffic.needed.items() if needer == command]:
-            del traffic.needed[host]
-            traffic.wanted.pop(host, None)
+    for host in [host for host, needer in traffic.needed.items() if needer == command]:
+        del traffic.needed[host]
+        traffic.wanted.pop(host, None)
