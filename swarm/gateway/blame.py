@@ -37,12 +37,14 @@ def shows_another_fault(refused: Collection[Host], output: str) -> bool:
 
 
 def hosts_it_speaks_of(refused: Collection[Host], output: str, exit_code: int) -> list[Host]:
-    """Those that its complaints name, or all if they tell of a refusal and name none."""
-    lines = [*_lines(output)]
-    if named := [host for host in refused if any(_names(line, host) for line in lines)]:
-        return named
-    was_refused = exit_code in _CURL_WAS_REFUSED or any(re.search(_REFUSAL, each) for each in lines)
-    return [*refused] if was_refused else []
+    """Those that its complaints name, or all if one tells of a refusal and names none."""
+    if exit_code in _CURL_WAS_REFUSED:
+        return [*refused]
+    found: set[Host] = set()
+    for line in _lines(output):
+        named = [host for host in refused if _names(line, host)]
+        found.update(named or (refused if re.search(_REFUSAL, line) else ()))
+    return [host for host in refused if host in found]
 
 
 def _lines(output: str) -> Iterator[str]:
