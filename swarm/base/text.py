@@ -8,6 +8,7 @@ NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 NAME_HINT = "use up to 64 letters, digits, dots, - and _, starting with a letter or digit"
 # C0 and C1 controls except tab and newline, and the overrides that reorder a line on screen.
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+_BLANK_LETTERS = "\u034f\u115f\u1160\u2800\u3164\uffa0"  # Unicode counts them as printable
 # What a program sends to a terminal, as ECMA-48 has it: sequences, strings, and short escapes.
 _ESCAPES = (
     r"(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]|\x1b[\]PX^_][^\x07\x1b\n]*(?:\x07|\x1b\\)|\x1b[ -/]*[0-~]"
@@ -33,6 +34,21 @@ def plain_text(output: str) -> str:
     lines = re.sub(_ESCAPES, "", text).split("\n")
     text = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
     return re.sub(_CONTROLS, "", re.sub(".\x08", "", text))
+
+
+def is_invisible(character: str) -> bool:
+    """Whether it draws nothing, passes for a space, or moves the text around it."""
+    return not character.isprintable() or character in _BLANK_LETTERS
+
+
+def spelled_out(text: str) -> str:
+    """Spell out all that is invisible, and each byte that was not UTF-8."""
+
+    def spelled(character: str) -> str:
+        is_a_byte = "\udc80" <= character <= "\udcff"
+        return f"\\x{ord(character) & 0xFF:x}" if is_a_byte else ascii(character)[1:-1]
+
+    return "".join(spelled(each) if is_invisible(each) else each for each in text)
 
 
 def one_line(text: str, width: int = 80) -> str:

@@ -11,7 +11,17 @@ from swarm.config.model import Config, Forge, ForgeKind
 from swarm.forge.activity import Activity, activity_since
 from swarm.forge.api import Api
 from swarm.forge.issues import GiteaIssues, GitHubIssues, Issues
-from swarm.forge.shapes import Ci, Cursor, Failure, ForgeError, Project, Pull, Remark, instant
+from swarm.forge.shapes import (
+    Ci,
+    Cursor,
+    Failure,
+    ForgeError,
+    Project,
+    Pull,
+    Remark,
+    instant,
+    place_of,
+)
 
 _VERDICTS: dict[str, Literal["comment", "approval", "changes"]] = {
     "APPROVED": "approval",
@@ -341,11 +351,9 @@ def _line_remark(found: Any, *, is_approval: bool) -> Remark:
         first, last = None, found["position"] or found["original_position"]
         is_old = not found["position"]
         thread = f"{found['path']} {last} {is_old}"
-    lines = "-".join(str(each) for each in dict.fromkeys((first, last)) if each)
-    place = found["path"] + (f":{lines}" if lines else "")
     return _remark("line", found)._replace(
         kind="approval" if is_approval else "comment",
-        place=f"{place}, before the change" if is_old and lines else place,
+        place=place_of(found["path"], first, last, is_old=is_old),
         thread=str(thread),
         hunk=found.get("diff_hunk") or "",
     )

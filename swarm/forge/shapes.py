@@ -54,6 +54,11 @@ class Remark(NamedTuple):
     is_bot: bool = False
 
 
+def place_of(path: str, first: int | None, last: int | None, *, is_old: bool) -> str:
+    lines = "-".join(str(each) for each in dict.fromkeys((first, last)) if each)
+    return f"{path}:{lines}{', before the change' if is_old else ''}" if lines else path
+
+
 class Failure(NamedTuple):
     """A commit status or a check run that failed."""
 

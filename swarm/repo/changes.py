@@ -7,11 +7,12 @@ from swarm.base.text import listing, storable
 from swarm.core.commits import FILES_KEPT
 from swarm.repo.branches import Branch
 from swarm.repo.conflicts import Conflict
-from swarm.repo.diffs import diff_of
+from swarm.repo.diffs import diff_of, size_of
 from swarm.repo.gates import gate_files
 from swarm.repo.left_out import LeftOut
 from swarm.repo.secret_scan import known_secrets, secret_in
 from swarm.session import Swarm
+from swarm.store.shapes.work import Size
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.system.git.command import nul_ended
@@ -29,6 +30,7 @@ class Change(NamedTuple):
     left_out: str | None
     fault: str | None  # what the agent must mend before anyone looks at it
     gate_files: Sequence[str] = ()
+    size: Size | None = None
 
     @property
     def first_files(self) -> list[str] | None:
@@ -49,7 +51,10 @@ def cut(swarm: Swarm, branch: Branch, head: str) -> Change:
     fault = conflict_text(left) if left else secret_in(repository, redactor, onto, tip)
     diff = diff_of(repository.git, onto, tip, redactor, DIFF_KEPT)
     gates = gate_files(repository, onto, tip)
-    return Change(tip, onto, repository.tree_of(tip), files, diff, left_out, fault, gates)
+    size = size_of(repository.git, onto, tip)
+    return Change(
+        tip, onto, repository.tree_of(tip), files, diff, left_out, fault, gates, size=size
+    )
 
 
 def resolve(branch: Branch, shown: Sequence[Conflict]) -> None:
@@ -89,6 +94,7 @@ def store_change(tx: Tx, task: Handoff, change: Change) -> None:
         change=change.commit,
         onto=change.onto,
         files=change.first_files,
+        size=change.size,
         checked=None,
         checks=None,
         fails_without_change=None,

@@ -8,6 +8,7 @@ from swarm.base.errors import Refused
 from swarm.base.limits import MIB
 from swarm.base.text import listing, storable
 from swarm.repo.branches import Branch, merged
+from swarm.repo.changed_files import Span
 from swarm.repo.changes import Change
 from swarm.repo.destination import Destination
 from swarm.repo.destinations import destination_for, destination_of
@@ -24,27 +25,33 @@ from swarm.tasks import changes, reverts
 _LONGEST_DIFF = 4 * MIB
 
 
+def task_spans(swarm: Swarm, task: Handoff) -> list[Span]:
+    """What it has changed. In review it is that change, with what people have added."""
+    if not task.branch:
+        landed = [(at.repository, sha) for at, sha in _landed(swarm, task)]
+        return [Span(repository, _before(repository, sha), sha) for repository, sha in landed]
+    work, repository = task.work or {}, destination_for(swarm.config, task).repository
+    branch = Branch.of(repository, task)
+    tip = branch.tip()
+    ends_with_a_person = tip is not None and branch.footing(tip).own != tip
+    if task.status in ("review", "waiting") and "change" in work and not ends_with_a_person:
+        tip = work["change"]
+    spans = [Span(repository, branch.onto(tip, "HEAD"), tip)] if tip else []
+    if theirs := branch.commits_left_behind():
+        spans.append(Span(repository, *theirs))
+    return spans
+
+
 def task_diff(swarm: Swarm, task: Handoff) -> tuple[list[str], str]:
-    """Its commits and their diff. In review it is that change, with what people have added."""
+    """Its commits and their diff."""
     work, secrets = task.work or {}, known_secrets(swarm)
     try:
-        if task.branch:
-            destination = destination_for(swarm.config, task)
-            branch = Branch.of(destination.repository, task)
-            tip = branch.tip()
-            ends_with_a_person = tip is not None and branch.footing(tip).own != tip
-            if task.status in ("review", "waiting") and "change" in work and not ends_with_a_person:
-                tip = work["change"]
-            spans = [(destination, branch.onto(tip, "HEAD"), tip)] if tip else []
-            if theirs := branch.commits_left_behind():
-                spans.append((destination, *theirs))
-        else:
-            spans = [(at, _before(at.repository, sha), sha) for at, sha in _landed(swarm, task)]
+        spans = task_spans(swarm, task)
         diff = "\n".join(
-            diff_of(at.repository.git, old, new, secrets, _LONGEST_DIFF // len(spans))
-            for at, old, new in spans
+            diff_of(repository.git, old, new, secrets, _LONGEST_DIFF // len(spans))
+            for repository, old, new in spans
         )
-        commits = [new for _, _, new in spans]
+        commits = [span.new for span in spans]
     except GitFailed:
         if "diff" not in work:
             raise

@@ -41,10 +41,12 @@ class Redactor:
         forms = {form for part in parts if len(part) >= SHORTEST_REDACTED for form in _forms(part)}
         self._forms = tuple(sorted(forms.union(self._forms), key=len, reverse=True))
 
-    def text(self, text: str) -> str:
+    def text(self, text: str, *, keep_lines: bool = False) -> str:
+        """With `keep_lines`, a secret of several lines leaves as many, so their numbers hold."""
         pieces, position = [], 0
         for start, end in self._spans(text):
-            pieces += [text[position:start], self._mask]
+            breaks = text.count("\n", start, end) if keep_lines else 0
+            pieces += [text[position:start], "\n".join([self._mask] * (breaks + 1))]
             position = end
         return "".join([*pieces, text[position:]])
 

@@ -5,7 +5,7 @@ from swarm.base.text import listing
 from swarm.core.events import record_on
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
-from swarm.tasks import cards, checklist, lifecycle, reviewers
+from swarm.tasks import cards, checklist, lifecycle, reviewers, versions
 from swarm.tasks.parts import tasks_below
 from swarm.tasks.reviewers import subject_of
 
@@ -13,6 +13,7 @@ from swarm.tasks.reviewers import subject_of
 def accept(tx: Tx, task: Handoff, text: str | None) -> Handoff:
     task, name = to_decide(tx, task, "accept"), tx.actor.name
     record_on(tx, task, "handoff.accepted", text=text)
+    versions.note_read(tx, task, task.result_version)
     lifecycle.apply_all(tx, reviewers.end_review(tx, task, f"Accepted by {name}."))
     reviewers.note(tx, task, accepted_by=[*reviewers.state_of(task).get("accepted_by", []), name])
     lifecycle.apply_all(tx, checklist.next_steps(tx, task))
@@ -24,6 +25,7 @@ def send_back(tx: Tx, task: Handoff, text: str) -> Handoff:
     if not text.strip():
         raise BadInput("a return needs its reason", "say what must change with --text")
     task = to_decide(tx, task, "return")
+    versions.note_read(tx, task, task.result_version)
     lifecycle.apply_all(tx, reviewers.end_review(tx, task, f"Returned by {tx.actor.name}."))
     why = f"Returned by {tx.actor.name}: {text}"
     lifecycle.apply(tx, task, "returned" if tx.actor.is_node else "returned_by_operator", why)

@@ -21,6 +21,7 @@ from swarm.tasks import (
     claims,
     questions,
     reports,
+    versions,
 )
 from swarm.tasks.parts import outside_parts
 from swarm.tasks.states import Step
@@ -122,6 +123,7 @@ def begin(tx: Tx, task: Handoff, *, is_wanted: bool = False) -> None:
     note(tx, task, reviewers=in_turn, accepted_by=[])
     tx.update(task, result_version=task.result_version + 1)
     tx.update(task, reviewer=in_turn[0])
+    versions.add_version(tx, task)
 
 
 def pass_to(tx: Tx, task: Handoff, reviewer: str) -> Iterator[Step]:

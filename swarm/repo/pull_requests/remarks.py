@@ -16,6 +16,12 @@ def told(remark: Remark) -> str:
     return f"{one_line(remark.author)} {_VERBS[remark.kind]}{place}{quoted(remark.text)}"
 
 
+def with_its_lines(remark: Remark) -> str:
+    if hunk := "\n".join(remark.hunk.splitlines()[-_HUNK_LINES:]):
+        return f"{told(remark)}\nThe diff up to there:{quoted(hunk, _LONGEST_HUNK)}"
+    return told(remark)
+
+
 def in_thread(
     remark: Remark, everything: list[Remark], can_write: Callable[[str], bool]
 ) -> tuple[str, bool]:
@@ -26,9 +32,7 @@ def in_thread(
     )
     earlier = thread[: thread.index(remark)] if thread else []
     kept = earlier[:1] + earlier[1:][1 - _EARLIER_KEPT :]
-    lines, shown, quotes_a_stranger = [told(remark)], 0, False
-    if hunk := "\n".join(remark.hunk.splitlines()[-_HUNK_LINES:]):
-        lines.append(f"The diff up to there:{quoted(hunk, _LONGEST_HUNK)}")
+    lines, shown, quotes_a_stranger = [with_its_lines(remark)], 0, False
     for each in kept:
         who = one_line(each.author)
         if not can_write(each.author):

@@ -10,6 +10,14 @@ class CheckResult(TypedDict):
     passed: bool
 
 
+class Size(TypedDict):
+    """A change's count of files, and of the lines in those that are text."""
+
+    files: int
+    added: int
+    removed: int
+
+
 class Work(TypedDict, total=False):
     repository: Text  # from the config's folder
     base: Text
@@ -26,6 +34,7 @@ class Work(TypedDict, total=False):
     fails_without_change: bool  # whether its tests do; absent if that is not known
     failure: Text  # what they said of the operator's revert, who may land it all the same
     files: list[Text]  # the first few that it changes
+    size: Size
     diff: Text  # an excerpt, until it lands
     left_out: Text
     gate_files: list[Text]  # those of the change, for which the operator reviews it
@@ -44,6 +53,16 @@ class TaskCommit(TypedDict):
     repository: Text
 
 
+class Version(TypedDict):
+    """A change as it was put up for review."""
+
+    number: int  # the task's `result_version` then
+    commit: Text
+    onto: Text
+    is_read: bool  # by the operator
+
+
 class Review(TypedDict, total=False):
     reviewers: list[NodeName]  # each must accept, in turn
     accepted_by: list[NodeName]
+    versions: list[Version]  # the last few

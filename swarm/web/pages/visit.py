@@ -10,6 +10,7 @@ from swarm.base.text import quoted
 from swarm.board.inbox import InboxSize, inbox_size
 from swarm.daemon.resident import Resident
 from swarm.health.records import SwarmStatus
+from swarm.store.transaction import Tx
 from swarm.web.pages.texts import mark_authors
 
 Context = dict[str, Any]
@@ -21,6 +22,7 @@ class Visit:
         self._resident = resident
         self._actor = actor
         self.query = query
+        self.swarm = resident.swarm
         self.zone = resident.swarm.config.timezone
 
     def call(self, operation: str, **arguments: Any) -> Any:
@@ -33,6 +35,11 @@ class Visit:
         """Reads the store for an order or a count that only the board needs."""
         with self._resident.swarm.store.read(self._actor) as tx:
             return view(tx, *arguments)
+
+    def write(self, change: Callable[[Tx], None]) -> None:
+        """Stores what has been read on the board."""
+        with self.swarm.store.write(self._actor) as tx:
+            change(tx)
 
     def number(self, name: str) -> int | None:
         text = self.query.get(name)

@@ -3,11 +3,20 @@
 from base64 import b64encode
 from typing import Annotated, NotRequired, TypedDict, cast
 
+from swarm.base.errors import BadInput, TooLarge
+from swarm.base.limits import HANDOFF_TEXT_BYTES, format_size
+from swarm.base.text import count_of
 from swarm.board.similar import similar as similar_tasks
+from swarm.core.approvals import task_of
 from swarm.core.handoffs import find
 from swarm.ops.common import Files, HeldId, Id, Limit, Token, Why
+from swarm.ops.invoke import note_action
 from swarm.ops.operation import Access, Param, operation
+from swarm.ops.retries import write_once
 from swarm.questions.answers import answer_about
+from swarm.questions.task_answers import question_meant
+from swarm.session import Caller
+from swarm.store.tables.approvals import Decision
 from swarm.store.transaction import Tx
 from swarm.tasks import (
     cards,
@@ -26,6 +35,13 @@ Evidence = Annotated[str | None, Param("What you checked, and what you found.", 
 Note = Annotated[str | None, Param("Any more words.", stdin=True)]
 ResultVersion = Annotated[
     int | None, Param("The one that you read; by default the one last shown you.", metavar="N")
+]
+Remarks = Annotated[
+    list[str] | None,
+    Param(
+        "On a line of its change: 'FILE:12: TEXT'. Also 12-15, -12 for a removed line, or no line.",
+        metavar="REMARK",
+    ),
 ]
 Proof = Annotated[Files, Param("A file or a URL that shows it.", metavar="PATH", file=True)]
 
@@ -57,28 +73,30 @@ def promote(tx: Tx, task_id: Id) -> HandoffRecord:
     return handoff_json(task)
 
 
-@operation("handoff accept", "write", example="7", board=True)
+@operation("handoff accept", "own", example="7", board=True)
 def accept(
-    tx: Tx,
+    caller: Caller,
     task_id: Id,
     text: Why = None,
     result_version: ResultVersion = None,
+    remark: Remarks = None,
 ) -> HandoffRecord:
     """Accept a task that you review, which makes it done, unless its result was replaced."""
-    task = cards.find_task(tx, task_id)
-    return handoff_json(answer_about(tx, task, "review", "approved", text, result_version))
+    return _give_verdict(caller, task_id, "approved", text, result_version, remark)
 
 
-@operation("handoff return", "write", example='7 --text "The test is missing"', board=True)
+@operation("handoff return", "own", example='7 --text "The test is missing"', board=True)
 def return_(
-    tx: Tx,
+    caller: Caller,
     task_id: Id,
-    text: Annotated[str, Param("What must change.", stdin=True)],
+    text: Annotated[str | None, Param("What must change.", stdin=True)] = None,
     result_version: ResultVersion = None,
+    remark: Remarks = None,
 ) -> HandoffRecord:
     """Send a task that you review back to its author, unless its result was replaced."""
-    task = cards.find_task(tx, task_id)
-    return handoff_json(answer_about(tx, task, "review", "rejected", text, result_version))
+    if text is None and not remark:
+        raise BadInput("a return needs its reason", "say what must change with --text or --remark")
+    return _give_verdict(caller, task_id, "rejected", text, result_version, remark)
 
 
 @operation("handoff verify", "write", example='7 --evidence "I ran it again"', board=True)
@@ -188,6 +206,35 @@ def submit(
     """Put a researched proposal to the operator, in the next batch."""
     proposals.submit(tx, task := find(tx, task_id), text)
     return handoff_json(task)
+
+
+def _give_verdict(
+    caller: Caller,
+    task_id: int,
+    status: Decision,
+    text: str | None,
+    version: int | None,
+    remarks: list[str] | None,
+) -> HandoffRecord:
+    if remarks:
+        # This loads all of `repo`, which the other `handoff` commands do without.
+        from swarm.repo.line_remarks import remarks_on  # noqa: PLC0415
+
+        with caller.swarm.store.read(caller.actor) as tx:
+            question = question_meant(tx, cards.find_task(tx, task_id), "review", status, version)
+            task, version = task_of(tx, question), question.version
+        told = remarks_on(caller.swarm, task, caller.actor.name, remarks)
+        text = "\n\n".join([text or f"See the {count_of(len(told), 'remark')} below.", *told])
+        if len(text.encode()) > HANDOFF_TEXT_BYTES:
+            limit = format_size(HANDOFF_TEXT_BYTES)
+            raise TooLarge(f"with their lines, the remarks are over {limit}", "shorten some")
+
+    def answer(tx: Tx) -> HandoffRecord:
+        note_action(tx)
+        task = cards.find_task(tx, task_id)
+        return handoff_json(answer_about(tx, task, "review", status, text, version))
+
+    return write_once(caller, answer)
 
 
 def _judge(

@@ -1,0 +1,129 @@
+// Accept and Return: they carry the remarks, and wait for a look at a version that has just come.
+
+import { changeDrafts, draftsOf, linesInWords, placeOf, saveRemark } from "./drafts.js";
+
+const VERDICTS = ["handoff/accept", "handoff/return"];
+const seen = new WeakMap(); // the version that each visit to a page began with
+let sending = [];
+
+// The page renews itself, so a version may arrive under the reader's finger.
+export function isUnseen() {
+  const [page, bar] = ["main", "verdict"].map((id) => document.getElementById(id));
+  if (bar && !seen.has(page)) seen.set(page, bar.dataset.version);
+  return bar !== null && seen.get(page) !== bar.dataset.version;
+}
+
+class ReviewVerdict extends HTMLElement {
+  static observedAttributes = ["data-version"];
+  #listening;
+
+  connectedCallback() {
+    const { signal } = (this.#listening = new AbortController());
+    for (const name of ["drafted", "storage"]) addEventListener(name, () => this.#show(), { signal });
+    this.addEventListener("click", ({ target }) => this.#clicked(target), { signal });
+    this.addEventListener("keydown", ({ key }) => key === "Escape" && this.#list(false)?.focus(), { signal });
+    addEventListener("resize", standOnTheMenu, { signal });
+    standOnTheMenu();
+    this.#show();
+  }
+
+  disconnectedCallback() {
+    this.#listening.abort();
+  }
+
+  attributeChangedCallback() {
+    if (this.#listening) this.#show();
+  }
+
+  #show() {
+    const [status, count, newer, list] = this.firstElementChild.children;
+    const { remarks } = draftsOf(this.dataset.task);
+    newer.hidden = !isUnseen();
+    status.textContent = newer.hidden ? "" : "A newer version has come.";
+    count.hidden = !remarks.length || !newer.hidden;
+    count.textContent = `${remarks.length} remark${remarks.length > 1 ? "s" : ""}`;
+    list.replaceChildren(...remarks.map((each) => this.#item(each)));
+    if (count.hidden) this.#list(false);
+  }
+
+  #item(remark) {
+    const [item, go, place, text, drop] = ["li", "button", "small", "span", "button"].map((tag) => document.createElement(tag));
+    const isOutdated = remark.version !== +this.dataset.version;
+    place.textContent = `${remark.name}, ${linesInWords(remark)}${isOutdated ? ` of version ${remark.version}` : ""}`;
+    text.textContent = remark.text;
+    go.append(place, text);
+    go.onclick = () => this.#goTo(remark);
+    drop.textContent = "Delete";
+    drop.onclick = () => {
+      document.getElementById(remark.id)?.remove();
+      saveRemark(this.dataset.task, { ...remark, text: "" });
+      this.querySelector("button:not([hidden])").focus();
+    };
+    item.append(go, drop);
+    return item;
+  }
+
+  async #goTo(remark) {
+    this.#list(false);
+    const change = document.querySelector("change-files[data-version]");
+    const it = await change?.reach((file) => file.dataset.name === remark.name, remark.last);
+    if (!it) return;
+    it.closest(".file").open = true;
+    const text = document.getElementById(remark.id)?.querySelector("textarea");
+    (text ?? it).scrollIntoView({ block: "center" });
+    text?.focus({ preventScroll: true });
+  }
+
+  #list(isShown) {
+    const [, count, , list] = this.firstElementChild.children;
+    list.hidden = !isShown;
+    count.setAttribute("aria-expanded", isShown);
+    return count;
+  }
+
+  #clicked(target) {
+    if (target.dataset.review === "remarks") this.#list(target.getAttribute("aria-expanded") === "false");
+    if (target.dataset.review !== "newer") return;
+    const page = document.getElementById("main");
+    seen.set(page, this.dataset.version);
+    this.#show();
+    page.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+}
+
+// On a phone the menu is a bar along the bottom.
+function standOnTheMenu() {
+  const menu = document.querySelector("#menu nav");
+  const height = getComputedStyle(menu).position === "fixed" ? menu.offsetHeight : 0;
+  document.documentElement.style.setProperty("--under-verdict", `${height}px`);
+}
+
+// It runs before the button's dialog opens, on a task's page and in the Inbox alike.
+function addRemarks({ target }) {
+  const button = target.closest?.("button[data-op]");
+  if (!VERDICTS.includes(button?.dataset.op)) return;
+  const { id, result_version } = JSON.parse(button.dataset.args);
+  sending = draftsOf(id).remarks;
+  const live = sending.filter((each) => each.version === result_version);
+  const args = { id, result_version, remark: live.map((each) => `${placeOf(each)}: ${each.first ? "" : "\n"}${each.text}`) };
+  // The lines of an earlier version are gone, so those remarks go into the words.
+  const outdated = sending.filter((each) => !live.includes(each));
+  const words = outdated.map((each) => `On ${each.name}, ${linesInWords(each)} of version ${each.version}: ${each.text}`);
+  if (words.length) args.text = words.join("\n\n");
+  button.dataset.args = JSON.stringify(args);
+  button.dataset.detail = live.map((each) => `${each.name}, ${linesInWords(each)}: ${each.text}`).join("\n");
+  if (button.dataset.op === "handoff/return") button.dataset.fields = live.length ? "note" : "changes";
+}
+
+function forgetWhatWasSent({ detail: { op, result } }) {
+  if (!VERDICTS.includes(op)) return;
+  changeDrafts(result.id, (drafts) => {
+    drafts.remarks = drafts.remarks.filter((each) => !sending.some(({ id, text }) => id === each.id && text === each.text));
+    if (op === "handoff/accept") drafts.read = [];
+  });
+}
+
+addEventListener("click", addRemarks, { capture: true });
+addEventListener("performed", forgetWhatWasSent);
+customElements.define("review-verdict", ReviewVerdict);
