@@ -26,6 +26,7 @@ class ShownHandoff(HandoffDetails, total=False):
     runs: list[RunRecord]
     cost: Spend
     wait: WaitRecord
+    has_landed: bool  # it has commits of its own, beside any of its parts'
     changing_parts: list[HandoffRecord]  # those below it, at any depth, that have a change
     revert_under_way: int  # the task that is to undo its change
     replies: list[ReplyRecord]  # to whoever it came from
@@ -54,6 +55,8 @@ def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
         shown["wait"] = wait
     if parts := [part for part in tasks_below(tx, task) if part.branch or part.commits]:
         shown["changing_parts"] = [handoff_json(part) for part in parts]
+    if task.commits:
+        shown["has_landed"] = True
     if task.commits and (revert := revert_under_way(tx, task)):
         shown["revert_under_way"] = revert.id
     if "conversation" in shown and (replies := replies_of(tx, top_of(tx, task))):

@@ -138,7 +138,7 @@ def _request(tx: Tx, task: Handoff, top: Handoff, text: str, body: str, heard: i
         )
     is_recent = OutsideReply.created_at > tx.now - _UNREVIEWED_WITHIN
     lately = tx.all(counted.where((OutsideReply.recipient == recipient) & is_recent))
-    theirs = _their_words(tx, top)
+    theirs = their_words(tx, top)
     approval = approvals.ask(
         tx,
         KIND,
@@ -173,7 +173,7 @@ def _request(tx: Tx, task: Handoff, top: Handoff, text: str, body: str, heard: i
     return reply
 
 
-def _their_words(tx: Tx, top: Handoff) -> str:
+def their_words(tx: Tx, top: Handoff) -> str:
     comments = conversations.comments_of(tx, top)["mail" in cards.of(top) :]
     latest = (f"{each.name} adds: {excerpt(each.text, 1500)}" for each in comments[-3:])
     return "\n\n".join([excerpt(top.text, 3000), *latest])

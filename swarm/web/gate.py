@@ -20,7 +20,7 @@ _PUBLIC = ("/healthz", "/openapi.json", "/login", "/")
 _PUBLIC_FOLDERS = ("/static/", "/board/", "/hooks/")  # a webhook checks its own secret
 _HEADERS = {
     "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; "
         "connect-src 'self'; form-action 'none'; base-uri 'none'; frame-ancestors 'none'"
     ),
     "Cache-Control": "no-store",

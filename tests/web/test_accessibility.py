@@ -13,6 +13,7 @@ from tests.support.programs import MISSING, TOOLS
 from tests.support.swarms import script
 from tests.web.browsing import PHONE, visit, written
 from tests.web.test_markdown import RENDERED
+from tests.web.test_requests import SVG, stranger_writes
 
 AXE = TOOLS / "axe/node_modules/axe-core/axe.min.js"
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
@@ -58,6 +59,7 @@ def crowd(swarm):
     shipped = []
     for text in ("A first try\n", "A second try\n", "A third try\n"):
         (swarm.root / "staging/content/polybreak-0-9/index.html").write_text(text)
+        (swarm.root / "staging/content/polybreak-0-9/cover.svg").write_text(SVG + " " * len(text))
         shipped.append(swarm.call("deploy request", WEB, detach=True, **request)["id"])
         if "third" not in text:
             swarm.call("approval approve", id=shipped[-1])
@@ -66,13 +68,19 @@ def crowd(swarm):
     swarm.call("handoff claim", GAMES, id=task)
     notes = written(swarm, "playtest.md", f"{RENDERED}\n- one\n- `two`\n\n> Too hard")
     swarm.call("handoff done", GAMES, id=task, text=RENDERED, artifact=[notes])
+    swarm.call("lesson add", WEB, text=LONG), swarm.call("lesson add", node=WEB, text="Be brief")
+    swarm.call("network allow", node=WEB, host=["example.org"])
     swarm.call("throttle", node=META, every="6h")
     swarm.call("network request", WEB, host=f"{'downloads' * 6}.example.com", summary=LONG)
     proposal = swarm.call("propose", GAMES, title=LONG, text=RENDERED)["id"]
     swarm.call("handoff submit", GAMES, id=proposal, text=LONG)
     change = f"handoffs/{add_keeper(swarm)}"
     ids = {"handoffs": task, "runs": swarm.call("runs", status="ok")[-1]["id"]}
-    paths = [each.format(id=ids.get(each.split("/")[0], shipped[0])) for each in list(PAGES)[:-1]]
+    named = {"name": KEEPER, "trigger": "news"}
+    pages = list(PAGES)[:-1]
+    paths = [each.format(id=ids.get(each.split("/")[0], shipped[0]), **named) for each in pages]
+    paths += [f"nodes/{WEB}", f"handoffs/{stranger_writes(swarm, GAMES, [LONG])}"]
+    paths += [f"approvals/{shipped[-1]}"]
     paths += ["handoffs?search=the", f"keys?node={WEB}&key=theme", "nowhere"]
     return dict.fromkeys(paths, ()) | PANELS | {change: ["#change .added"]}
 

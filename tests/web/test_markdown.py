@@ -75,6 +75,6 @@ def test_no_text_gets_other_tags_or_links(text):
 def test_commands_in_our_own_sentences_become_links():
     said = with_links("<b>, after: cron-swarm resume a-1. Or `cron-swarm doctor`, or set `x`")
     assert said == (
-        '&lt;b&gt;, after: <a class="link" href="/#node-a-1">Resume a-1</a>. '
+        '&lt;b&gt;, after: <a class="link" href="/board/nodes/a-1">Resume a-1</a>. '
         "Or <code>cron-swarm doctor</code> (in a terminal), or set `x`"
     )

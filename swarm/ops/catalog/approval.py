@@ -23,8 +23,9 @@ from swarm.questions.kinds import kind_named
 from swarm.session import Caller
 from swarm.store.tables.approvals import Approval, ApprovalStatus, Decision, Deploy
 from swarm.store.tables.conversations import OutsideReply
+from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
-from swarm.tasks.outside_replies import ReplyRecord, reply_json
+from swarm.tasks.outside_replies import ReplyRecord, reply_json, their_words
 
 LARGEST_FETCHED = 10 * MIB
 
@@ -51,6 +52,7 @@ class ApprovalDetails(ApprovalWithDeploy):
     diff: str | None
     doubt: str | None  # why what is live may differ from the deploy that it is compared with
     reply: ReplyRecord | None
+    they_wrote: str | None  # what a reply answers, with what they have added since
 
 
 class CopyEntry(TypedDict):
@@ -108,6 +110,7 @@ def show(tx: Tx, approval_id: Id) -> ApprovalDetails:
         "diff": comparison.diff if comparison else None,
         "doubt": doubt,
         "reply": reply_json(tx, reply) if reply else None,
+        "they_wrote": their_words(tx, tx.need(Handoff, reply.task_id)) if reply else None,
     }
 
 

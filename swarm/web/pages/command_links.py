@@ -18,7 +18,7 @@ _PLACES = {
     rf"ctx list --node {_NAME}": ("the keys of {}", "/board/keys?node={}"),
     r"resume --backend \S*\w": ("Lift, on the Overview", "/#notices"),
     r"resume --swarm": ("Resume, on the Overview", "/"),
-    rf"resume {_NAME}": ("Resume {}", "/#node-{}"),
+    rf"resume {_NAME}": ("Resume {}", "/board/nodes/{}"),
     r"handoff list": ("Handoffs", "/board/handoffs?kind=all"),
     r"(?:approval|deploy) list(?: --\w+ \S*\w)*": ("Deploys", "/board/deploys"),
     r"inbox": ("the Inbox", "/board/inbox"),

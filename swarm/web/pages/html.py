@@ -10,6 +10,8 @@ from urllib.parse import urlencode
 from jinja2 import Environment, PackageLoader
 from markupsafe import Markup
 
+from swarm.base.actor import OPERATOR, SYSTEM
+from swarm.base.durations import format_duration
 from swarm.base.limits import format_size
 from swarm.base.text import count_of, excerpt, plain_text, printable
 from swarm.core.handoffs import Status
@@ -17,6 +19,7 @@ from swarm.core.runs import RunStatus, time_taken
 from swarm.health.spend import price_text
 from swarm.health.usage import budget_text, cost_text, run_cost_text
 from swarm.ops.uploads import is_url
+from swarm.store.tables.handoffs import POOL
 from swarm.web.pages import texts, words
 from swarm.web.pages.command_links import with_links
 from swarm.web.pages.visit import Context
@@ -76,6 +79,7 @@ _environment.globals |= {
     "HANDOFF_STATUSES": get_args(Status),
     "RUN_STATUSES": get_args(RunStatus),
 }
+_environment.tests["node"] = lambda name: bool(name) and name not in (OPERATOR, SYSTEM, POOL)
 _environment.tests["url"] = is_url
 _environment.filters |= {
     "budget": budget_text,
@@ -85,6 +89,7 @@ _environment.filters |= {
     "decision": words.decision,
     "diff_line": _diff_line,
     "document": texts.document,
+    "duration": format_duration,
     "excerpt": excerpt,
     "json": partial(json.dumps, indent=2, ensure_ascii=False),
     "log_line": _log_line,
@@ -95,6 +100,7 @@ _environment.filters |= {
     "run_cost": run_cost_text,
     "said": texts.said,
     "size": format_size,
+    "standing": words.standing,
     "tone": words.tone,
     "took": time_taken,
     "way": words.way,

@@ -19,7 +19,7 @@ from swarm.core import credentials
 from swarm.store.transaction import Tx
 from swarm.web.api.arguments import json_object, limited_body
 from swarm.web.pages.html import render
-from swarm.web.pages.views import requests, runs, swarm, work
+from swarm.web.pages.views import nodes, requests, runs, swarm, work
 from swarm.web.pages.visit import Context, Visit
 from swarm.web.responses import json_response, status_of
 from swarm.web.site import actor_of, bearer, site_of
@@ -43,6 +43,8 @@ PAGES: dict[str, View] = {
     "deploys": requests.deploys,
     "deploys/{id}/rollback": requests.rollback,
     "approvals/{id}": requests.approval,
+    "nodes/{name}": nodes.node,
+    "nodes/{name}/triggers/{trigger}": nodes.trigger,
     "keys": swarm.keys,
     "usage": swarm.usage,
     "{other:path}": _missing,

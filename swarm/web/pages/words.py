@@ -1,14 +1,17 @@
 """The word that the board shows for a state, and its colour."""
 
 from swarm.core.approvals import ApprovalRecord
+from swarm.ops.catalog.approval import StandingApproval
 
 _TONES = {
     word: tone
     for tone, words in {
-        "good": "ok done approved allowed succeeded verified accepted live",
-        "bad": "failed timeout lost unknown rejected disputed urgent blocked blocker backed-off",
-        "warn": "limited pending approval stale high paused throttled cooling-down over-budget",
-        "busy": "started running in-progress queued",
+        "good": "ok done approved allowed succeeded verified accepted live sent",
+        "bad": "failed timeout lost unknown undelivered rejected disputed urgent blocked blocker "
+        "backed-off",
+        "warn": "limited pending unsure approval stale high paused throttled cooling-down "
+        "over-budget",
+        "busy": "started running in-progress queued sending",
         "review": "review",
     }.items()
     for word in words.split()
@@ -17,7 +20,8 @@ _DECISIONS = {
     ("proposal", "rejected"): "shelved",
     ("proposal", "superseded"): "sent back for a change",
     ("deploy", "superseded"): "replaced",
-    ("network", "approved"): "allowed",
+    ("lesson", "superseded"): "sent back for a change",
+    ("reply", "superseded"): "edited",
     ("order", "approved"): "started",
     ("order", "rejected"): "dropped",
 }
@@ -30,6 +34,11 @@ def tone(word: str) -> str:
 
 def decision(approval: ApprovalRecord) -> str:
     return _DECISIONS.get((approval["kind"], approval["status"]), approval["status"])
+
+
+def standing(request: StandingApproval) -> str:
+    """What has become of it, or else what was decided."""
+    return request["standing"] or decision(request)
 
 
 def way(via: str | None) -> str | None:

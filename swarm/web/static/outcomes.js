@@ -6,6 +6,14 @@ const WAITS = {
   merge: "waits to land",
   pull_request: "waits for its pull request",
   parts: "waits for its parts",
+  base: "waits for its base to pass its checks",
+};
+const REACHES = {
+  live: "its agent reads it after the tool call that is under way",
+  "after-run": "a further run reads it before the result counts",
+  "next-run": "its next run reads it",
+  history: "no model works on it, so it is only in the task's history",
+  "no-run": "its work is handed in, so no agent reads it unless it is sent back",
 };
 
 function task(it) {
@@ -28,21 +36,30 @@ const OUTCOMES = {
   "handoff/accept": (it) => `Accepted; task #${it.id} ${task(it)}`,
   "handoff/revert": (it) =>
     it.status === "done" ? `Reverted, by task #${it.id}` : `Not reverted yet: task #${it.id} ${task(it)}`,
-  "handoff/comment": () => "Comment added",
+  "handoff/comment": ({ reaches }) => `Comment added${reaches ? `; ${REACHES[reaches[0].how]}` : ""}`,
+  "handoff/retry": (it) => (it.waiting_on === "merge" ? `Trying to land task #${it.id}` : `#${it.id} ${task(it)}`),
+  "handoff/reply": (it) => `Your reply is on its way to ${it.to}`,
   "handoff/done": () => "Marked as read",
   "handoff/read": (all) => `Marked ${all.length} as read`,
   "handoff/unread": (all) => `${count(all.length, "item")} back in the inbox`,
   "approval/approve": (it) =>
     it.kind === "network" ? `Allowed, from the next run of ${it.node}`
     : it.kind === "lesson" ? "Approved; the lesson is in force"
+    : it.kind === "reply" ? `The reply is on its way ${it.title}`
+    : it.kind === "order" ? `Started, as a task of ${it.node}`
     : it.deploy ? `Approved; ${deploy(it.deploy)}` : `Approved; it goes back to ${it.node} as a task`,
-  "approval/reject": (it) => (it.kind === "proposal" ? "Shelved" : "Rejected"),
+  "approval/reject": (it) => ({ proposal: "Shelved", order: "Dropped" })[it.kind] ?? "Rejected",
   "approval/tweak": (it) => `Sent back to ${it.node} for a change`,
   "approval/reopen": (it) => `Reopened as request #${it.id}`,
   "deploy/cancel": (it) => `Deploy #${it.id} is withdrawn`,
   "deploy/resolve": (it) => `Deploy #${it.id} is recorded as ${it.status}`,
   "deploy/rollback": (it) =>
     `Rollback: ${deploy(it)}${it.auto_suspended_on ? `. AUTO is suspended on ${it.auto_suspended_on}` : ""}`,
+  "network/allow": (it) => `Allowed, from the next run of ${it.node}`,
+  "network/revoke": (it) => `Revoked, from the next run of ${it.node}`,
+  "lesson/add": (it) => `The lesson is in force for ${it.node} and those below it`,
+  "lesson/remove": () => "The lesson is removed",
+  stop: (it) => `Stopping run #${it.id}${it.blocks ? `; task #${it.blocks} will wait for you` : ""}`,
   "ctx/set": (it) => `Saved ${it.key}${it.expires_at ? "" : ", with no expiry"}`,
   "ctx/delete": (it) => `Deleted ${it.key}`,
   pause: (it) =>

@@ -8,7 +8,10 @@ from swarm.web.pages.visit import Context, Visit
 
 _ON_A_PAGE, _ON_A_CARD = 24, 4
 _TYPES = {
-    **{f".{kind}": f"image/{kind}" for kind in ("apng", "avif", "bmp", "gif", "jpeg", "png", "webp")},
+    **{
+        f".{kind}": f"image/{kind}"
+        for kind in ("apng", "avif", "bmp", "gif", "jpeg", "png", "webp")
+    },
     ".ico": "image/x-icon",
     ".jpg": "image/jpeg",
     ".svg": "image/svg+xml",

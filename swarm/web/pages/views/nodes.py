@@ -1,6 +1,9 @@
 """One node, and one of its triggers."""
 
+from collections.abc import Sequence
+
 from swarm.core.runs import RunRecord
+from swarm.holds.hold_list import HoldRecord
 from swarm.ops.catalog.trigger import TriggerDetails
 from swarm.web.pages.pagination import ROWS
 from swarm.web.pages.visit import Context, Visit
@@ -15,11 +18,13 @@ def node(visit: Visit) -> Context:
     if here is None:
         tasks = visit.call("handoff list", node=name, limit=_LATEST)  # it refuses an unknown name
         return {"name": name, "it": None, "tasks": tasks[::-1]}
+    above = visit.read(lambda tx: tx.config.ancestors(name))
     runs: list[RunRecord] = visit.call("runs", node=name, limit=_LATEST)
     tasks = visit.call("handoff list", node=name, kind="task", status="unfinished", limit=_LATEST)
     return {
         "name": name,
         "it": here,
+        "holds": [hold for hold in status["holds"] if _is_over(hold, name, above)],
         "children": [each["name"] for each in status["nodes"] if each["parent"] == name],
         "runs": runs[::-1],
         "tasks": tasks[::-1],
@@ -30,6 +35,10 @@ def node(visit: Visit) -> Context:
         "requests": visit.call("approval list", node=name, status="pending"),
         "usage": visit.call("usage", days=1, node=name),
     }
+
+
+def _is_over(hold: HoldRecord, name: str, above: Sequence[str]) -> bool:
+    return hold["node"] == name or (hold["subtree"] and hold["node"] in (*above, None))
 
 
 def trigger(visit: Visit) -> Context:

@@ -2,7 +2,9 @@
 
 from swarm.deploys.deploys import DeployRecord
 from swarm.ops.catalog.approval import ApprovalDetails
+from swarm.ops.catalog.deploy import RollbackPreview
 from swarm.web.pages.pagination import ROWS, latest
+from swarm.web.pages.views.images import images_of
 from swarm.web.pages.views.work import proposal_of
 from swarm.web.pages.visit import Context, Visit
 
@@ -16,10 +18,12 @@ def deploys(visit: Visit) -> Context:
 
 def approval(visit: Visit) -> Context:
     request: ApprovalDetails = visit.call("approval show", id=visit.number("id"))
+    images: Context = {"images": images_of(visit, request["id"])}
     if not request["deploy"]:
-        return {"a": request, "deploy": None, "proposal": proposal_of(visit, dict(request))}
+        proposal = proposal_of(visit, dict(request))
+        return images | {"a": request, "deploy": None, "proposal": proposal}
     offset = visit.number("offset")
-    return {
+    return images | {
         "a": request,
         "deploy": visit.call("deploy show", id=request["id"]),
         "log": visit.call("deploy log", id=request["id"], offset=offset, tail=offset is None),
@@ -27,4 +31,9 @@ def approval(visit: Visit) -> Context:
 
 
 def rollback(visit: Visit) -> Context:
-    return {"it": visit.call("deploy preview", id=visit.number("id"))}
+    it: RollbackPreview = visit.call("deploy preview", id=visit.number("id"))
+    return {
+        "it": it,
+        "over": visit.call("deploy show", id=it["over"]),
+        "images": images_of(visit, it["id"], it["compared_with"]),
+    }

@@ -7,10 +7,12 @@ from swarm.base.errors import SwarmError
 from swarm.board.columns import column
 from swarm.board.inbox import InboxItem
 from swarm.core.handoffs import ENDED, Status
+from swarm.health.task_costs import ShownHandoff
 from swarm.store.shapes.card import FileEntry
 from swarm.tasks.records import HandoffDetails
 from swarm.web.pages import markdown
 from swarm.web.pages.pagination import ROWS, counted, latest
+from swarm.web.pages.views.images import first_new_images
 from swarm.web.pages.visit import Context, Visit
 
 _CARDS = 25
@@ -33,6 +35,8 @@ def inbox(visit: Visit) -> Context:
     for item, shown in rows:
         if "blocker_version" in item:  # the page has the item's words, so its button answers those
             shown["blocker_version"] = item["blocker_version"]
+        if item["kind"] == "approval":
+            shown["images"] = first_new_images(visit, shown)
     proposals = {it["id"]: proposal_of(visit, it) for i, it in rows if i["kind"] == "approval"}
     return page | {"rows": rows, "proposals": proposals, "size": visit.inbox_size}
 
@@ -61,12 +65,13 @@ def handoffs(visit: Visit) -> Context:
 
 
 def handoff(visit: Visit) -> Context:
-    shown: HandoffDetails = visit.call("handoff show", id=visit.number("id"))
+    shown: ShownHandoff = visit.call("handoff show", id=visit.number("id"))
     artifacts = shown.get("artifacts") or []
-    has_change = shown["branch"] or shown.get("commits")
+    changer = _changer(visit, shown)
     return {
         "h": shown,
-        "change": _if_there(visit, "handoff diff", id=shown["id"]) if has_change else None,
+        "changer": changer,
+        "change": _if_there(visit, "handoff diff", id=changer["id"]) if changer else None,
         "documents": _documents(visit, shown["id"], artifacts),
         "earlier": [
             event
@@ -75,6 +80,18 @@ def handoff(visit: Visit) -> Context:
             and event["data"].get("artifacts") not in (None, artifacts)
         ],
     }
+
+
+def _changer(visit: Visit, task: ShownHandoff) -> ShownHandoff | None:
+    """The task whose change the page shows: itself, or a part to which it has left the work."""
+    parts = [part["id"] for part in task.get("changing_parts", ())]
+    chosen = visit.number("part")
+    if chosen not in parts and (task["branch"] or task.get("has_landed")):
+        return task
+    if not parts:
+        return None
+    part: ShownHandoff = visit.call("handoff show", id=chosen if chosen in parts else parts[0])
+    return part
 
 
 def _documents(visit: Visit, task: int, files: list[FileEntry]) -> list[tuple[str, str]]:
