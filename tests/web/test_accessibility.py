@@ -82,7 +82,7 @@ def crowd(swarm):
     paths += [f"nodes/{WEB}", f"handoffs/{stranger_writes(swarm, GAMES, [LONG])}"]
     paths += [f"approvals/{shipped[-1]}"]
     paths += ["handoffs?search=the", f"keys?node={WEB}&key=theme", "nowhere"]
-    return dict.fromkeys(paths, ()) | PANELS | {change: ["#change .added"]}
+    return dict.fromkeys(paths, ()) | PANELS | {change: ["#change .file"]}
 
 
 def test_no_page_has_a_serious_fault_or_is_too_wide(page, board, make_swarm):

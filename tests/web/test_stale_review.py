@@ -28,10 +28,10 @@ def test_on_the_board(make_swarm, serve, page):
     sign_in(page, team.swarm)
     main = visit(page, f"handoffs/{task}")
     expect(main.locator("#findings")).to_contain_text("Left out, as outside the domain")
-    expect(main).to_contain_text("+first")
+    expect(main.locator(".row.in")).to_contain_text("first")
     main.get_by_role("button", name="Accept").click()
     replace(team, task)
-    expect(main).to_contain_text("+second")  # under the dialog
+    expect(main.locator(".row.in")).to_contain_text("second")  # under the dialog
     page.locator("#dialog [type=submit]").click()
     expect(page.locator("#dialog .problem")).to_contain_text("replaced after you saw it")
     assert team.state(task) == "review"

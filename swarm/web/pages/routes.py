@@ -19,7 +19,7 @@ from swarm.core import credentials
 from swarm.store.transaction import Tx
 from swarm.web.api.arguments import json_object, limited_body
 from swarm.web.pages.html import render
-from swarm.web.pages.views import nodes, requests, runs, swarm, work
+from swarm.web.pages.views import nodes, requests, review, runs, swarm, work
 from swarm.web.pages.visit import Context, Visit
 from swarm.web.responses import json_response, status_of
 from swarm.web.site import actor_of, bearer, site_of
@@ -49,6 +49,11 @@ PAGES: dict[str, View] = {
     "usage": swarm.usage,
     "{other:path}": _missing,
 }
+# A page's script fetches these into it, so they have no frame.
+_PIECES: dict[str, View] = {
+    "handoffs/{id}/files": review.change_files,
+    "handoffs/{id}/lines": review.change_lines,
+}
 
 
 def add_board(app: FastAPI) -> None:
@@ -59,14 +64,18 @@ def add_board(app: FastAPI) -> None:
 
     for path in ("/", "/login", "/board/{page:path}"):
         app.add_api_route(path, empty_shell, methods=["GET", "HEAD"])
+    for path, view in _PIECES.items():
+        app.add_api_route(f"/pages/{path}", _route(view, _piece))
     for path, view in PAGES.items():
-        app.add_api_route(f"/pages/{path}", _page(view))
+        app.add_api_route(f"/pages/{path}", _route(view, _page))
     app.add_api_route("/login", _login, methods=["POST"])
     app.add_api_route("/logout", _logout, methods=["POST"])
     app.mount("/static", StaticFiles(directory=_STATIC))
 
 
-def _page(view: View) -> Callable[[Request], Awaitable[Response]]:
+def _route(
+    view: View, rendered: Callable[[View, Visit], Response]
+) -> Callable[[Request], Awaitable[Response]]:
     async def answer(request: Request) -> Response:
         actor, workers = actor_of(request), site_of(request).workers
         if not actor.is_operator:
@@ -74,13 +83,17 @@ def _page(view: View) -> Callable[[Request], Awaitable[Response]]:
         query = {name: value for name, value in request.query_params.items() if value}
         query |= request.path_params
         return await workers.run(
-            "own", lambda: _rendered(view, Visit(workers.resident, actor, query))
+            "own", lambda: rendered(view, Visit(workers.resident, actor, query))
         )
 
     return answer
 
 
-def _rendered(view: View, visit: Visit) -> Response:
+def _piece(view: View, visit: Visit) -> Response:
+    return HTMLResponse(render(view.__name__, view(visit)))
+
+
+def _page(view: View, visit: Visit) -> Response:
     frame = swarm.frame(visit)
     try:
         return HTMLResponse(render(view.__name__, frame | view(visit)))

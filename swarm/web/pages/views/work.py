@@ -13,6 +13,7 @@ from swarm.tasks.records import HandoffDetails
 from swarm.web.pages import markdown
 from swarm.web.pages.pagination import ROWS, counted, latest
 from swarm.web.pages.views.images import first_new_images
+from swarm.web.pages.views.review import change_of
 from swarm.web.pages.visit import Context, Visit
 
 _CARDS = 25
@@ -71,7 +72,7 @@ def handoff(visit: Visit) -> Context:
     return {
         "h": shown,
         "changer": changer,
-        "change": _if_there(visit, "handoff diff", id=changer["id"]) if changer else None,
+        "change": change_of(visit, changer) if changer else None,
         "documents": _documents(visit, shown["id"], artifacts),
         "earlier": [
             event

@@ -22,8 +22,6 @@ class ReviewVerdict extends HTMLElement {
     for (const name of ["drafted", "storage"]) addEventListener(name, () => this.#show(), { signal });
     this.addEventListener("click", ({ target }) => this.#clicked(target), { signal });
     this.addEventListener("keydown", ({ key }) => key === "Escape" && this.#list(false)?.focus(), { signal });
-    addEventListener("resize", standOnTheMenu, { signal });
-    standOnTheMenu();
     this.#show();
   }
 
@@ -90,13 +88,6 @@ class ReviewVerdict extends HTMLElement {
     page.focus({ preventScroll: true });
     scrollTo(0, 0);
   }
-}
-
-// On a phone the menu is a bar along the bottom.
-function standOnTheMenu() {
-  const menu = document.querySelector("#menu nav");
-  const height = getComputedStyle(menu).position === "fixed" ? menu.offsetHeight : 0;
-  document.documentElement.style.setProperty("--under-verdict", `${height}px`);
 }
 
 // It runs before the button's dialog opens, on a task's page and in the Inbox alike.
