@@ -92,26 +92,34 @@ def command(
     files = template_files(template, path)
     warnings: list[str] = []
     proposed: dict[str, Any] = {}
+    if not no_sandbox and (fault := sandbox_fault()):
+        no_sandbox = _agrees_to_go_without(invocation, str(fault))
+        warnings += [] if no_sandbox else [f"no agent can run yet: {fault}"]
     if template == "repo":
         tokens = [_absolute(invocation, each) for each in forge_token]
         ask = partial(_ask_page, invocation)
         if forge and repository_top(real(path.parent)) is None:
-            teams = write_teams(files, path, forge, tokens, ask)
+            teams = write_teams(files, path, forge, tokens, ask, sandbox=not no_sandbox)
             refuse_what_is_there(template, path, files)
-            warnings = [each for team in teams.values() for each in team.warnings]
+            warnings += [each for team in teams.values() for each in team.warnings]
             # `proposed` has one shape, whether there is one team or several.
             first = _proposal(next(iter(teams.values())))
             proposed = {"proposed": first, "teams": {n: _proposal(t) for n, t in teams.items()}}
         else:
-            fit = fitted(files[path].decode(), path.parent, _sole(forge), _sole(tokens), ask)
-            files[path], warnings = fit.text.encode(), fit.warnings
+            fit = fitted(
+                files[path].decode(),
+                path.parent,
+                _sole(forge),
+                _sole(tokens),
+                ask,
+                sandbox=not no_sandbox,
+            )
+            files[path] = fit.text.encode()
+            warnings += fit.warnings
             proposed = {"proposed": _proposal(fit)}
         name = name_for(path.parent) if name is None else name
     elif forge or forge_token:
         raise BadInput(f"the {template} template opens no pull requests", "add --template repo")
-    if not no_sandbox and (fault := sandbox_fault()):
-        no_sandbox = _agrees_to_go_without(invocation, str(fault))
-        warnings += [] if no_sandbox else [f"no agent can run yet: {fault}"]
     files[path] = adapted(files[path], name, sandbox=not no_sandbox)
     write_files(files)
     record = {

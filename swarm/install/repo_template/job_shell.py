@@ -9,8 +9,10 @@ from typing import NamedTuple
 from swarm.install.repo_template import purposes
 from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Step
 from swarm.install.repo_template.shell import commands, statements
+from swarm.system.secrets import is_named_as_secret
 
-LONGEST_STATEMENT = 4000  # characters, and so many for all that sets its shell up
+LONGEST_STEP = 21_000  # characters, as on GitHub
+LONGEST_STATEMENT = 4000  # and so many for all that sets its shell up
 _SETS_STATE = re.compile(
     r"(export|unset|set|shopt|source|\.|ulimit|umask|cd|pushd) |\w+ *\(\) *\{|"
     r"""\w+=("[^"]*"|'[^']*'|\$\(.*\)|\(.*\)|\S*)$"""
@@ -37,6 +39,9 @@ class JobShell:
         self._lacking: set[str] = set()  # variables whose values we do not have
 
     def statements(self, step: Step) -> Iterator[Statement]:
+        if len(step.script) > LONGEST_STEP:
+            self._leave_out(step.script, f"it is over {LONGEST_STEP:,} characters")
+            return
         env = {
             name: value
             for name, value in step.env.items()
@@ -69,7 +74,9 @@ class JobShell:
         used = _variables(text)
         values = " ".join((text, *(step.env.get(name, "") for name in used)))
         is_of_ci = any(re.match(r"(GITHUB|RUNNER|CI)_(?!WORKSPACE$)", name) for name in used)
-        if SECRET in values:
+        # GitLab's secrets are variables that its file does not set.
+        unset = (name for name in used - set(step.env) if f"{name}=" not in step.script)
+        if SECRET in values or any(map(is_named_as_secret, unset)):
             reason = "it needs a secret"
         elif UNKNOWN in values or used & self._lacking or is_of_ci:
             reason = "it needs a value that only CI has"

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 # They stand in a script or a variable for a value that we do not have.
 SECRET, UNKNOWN = "‹secret›", "‹unknown›"
+TOP = "$GITHUB_WORKSPACE"  # stands for the checkout, whichever CI it is
 
 
 class Omission(NamedTuple):

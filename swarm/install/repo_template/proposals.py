@@ -35,7 +35,7 @@ class Found:
     warnings: list[str] = field(default_factory=list)
 
 
-def propose(project: Project, base: str) -> Found:
+def propose(project: Project, base: str, *, sandbox: bool) -> Found:
     toolchain, whole, within = Toolchain(), project.whole(), project.folder
     manifests = Manifests(project)
     found = Found(manifests.kinds, tests=paths_of_tests(project), warnings=manifests.warnings)
@@ -46,6 +46,8 @@ def propose(project: Project, base: str) -> Found:
         readings[0].setup = read_job(replace(readings[0].job, steps=steps), whole, within).setup
     if not any("tests" in each.gates for each in readings):
         readings += _fallback(manifests.job(), readings, project)
+    if not sandbox:
+        readings = _without_services(readings, found)
     environment = Environment(readings, whole, within, toolchain)
     found.setup = _limited(environment.setup(), found)
     found.checks = _limited(environment.checks(), found)
@@ -54,6 +56,19 @@ def propose(project: Project, base: str) -> Found:
     if missing := sorted(name for name in needed if not shutil.which(name)):
         found.warnings.append(f"the proposal needs {listing(missing)}: install that, or change it")
     return found
+
+
+def _without_services(readings: list[Reading], found: Found) -> list[Reading]:
+    """Outside the sandbox their ports are the machine's, and may be the operator's database."""
+    reason = "its services need the sandbox"
+    found.left_out += [
+        Omission("the job", r.job.source, reason) for r in readings if r.job.containers
+    ]
+    if readings := [each for each in readings if not each.job.containers]:
+        found.warnings.append(
+            "with no sandbox, `setup` and `checks` can do all that you can: read them first"
+        )
+    return readings
 
 
 def _from_ci(project: Project, base: str, toolchain: Toolchain, found: Found) -> list[Reading]:

@@ -8,7 +8,6 @@ from swarm.install.repo_template.jobs import Omission, Variants
 from swarm.install.repo_template.lines import NO_GATES, Reading, read_job
 from swarm.install.repo_template.project import Project
 
-_MOST_VARIANTS = 64
 _USUAL = ("test", "tests", "ci", "build")
 _MEASURES = re.compile(r"\b(bench\w*|perf|performance|codspeed|\w*fuzz\w*)\b")
 # Such a job runs the same tests under other conditions, which would spoil the one checkout.
@@ -29,7 +28,7 @@ def select(
         if _MEASURES.search(_name(variants)):
             left_out.append(Omission("the job", variants[0].source, NO_GATES))
             continue
-        readings = [read_job(job, project, within) for job in variants[:_MOST_VARIANTS]]
+        readings = [read_job(job, project, within) for job in variants]
         useful = _useful(readings)
         runnable = [each for each in readings if not each.job.fault] or readings
         if not useful:

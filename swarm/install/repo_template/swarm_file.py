@@ -26,7 +26,9 @@ class Fitted(NamedTuple):
     warnings: list[str]
 
 
-def fitted(text: str, folder: Path, forge: str | None, token: Path | None, ask: Ask) -> Fitted:
+def fitted(
+    text: str, folder: Path, forge: str | None, token: Path | None, ask: Ask, *, sandbox: bool
+) -> Fitted:
     folder = real(folder)
     top = repository_top(folder)
     git = Git(top) if top else None
@@ -34,7 +36,7 @@ def fitted(text: str, folder: Path, forge: str | None, token: Path | None, ask: 
     found = Found()
     if git and base:
         below = "".join(f"{part}/" for part in folder.relative_to(git.top).parts)
-        found = propose(Project(git, f"refs/heads/{base}", below), base)
+        found = propose(Project(git, f"refs/heads/{base}", below), base, sandbox=sandbox)
     text = with_commands(text, base, found, "")
 
     named = page_of(forge) if forge else origins_page(git) if git else None

@@ -46,7 +46,13 @@ nodes:
 
 
 def write_teams(
-    files: dict[Path, bytes], path: Path, forges: Sequence[str], tokens: Sequence[Path], ask: Ask
+    files: dict[Path, bytes],
+    path: Path,
+    forges: Sequence[str],
+    tokens: Sequence[Path],
+    ask: Ask,
+    *,
+    sandbox: bool,
 ) -> dict[str, Fitted]:
     """Rewrites the template's `files`, of which `path` is the config. Returns each team by name."""
     if len(forges) > MOST_TEAMS:
@@ -57,7 +63,7 @@ def write_teams(
         raise BadInput(f"{listing(sorted(twice))} is named twice", "give each --forge once")
     top, _, team = files[path].decode().partition("nodes:\n")
     wanted = map(_Wanted, _names(pages), pages, _tokens_for(pages, tokens))
-    teams = {each.name: _fitted_team(team, each) for each in wanted}
+    teams = {each.name: _fitted_team(team, each, sandbox) for each in wanted}
     body = "".join(textwrap.indent(each.text, "    ") for each in teams.values())
     files[path] = (_HEAD + re.sub(r"(?m)^#.*\n", "", top) + _ROOT + body).encode()
     prompts = path.parent / ".swarm-prompts"
@@ -100,13 +106,13 @@ def _tokens_for(pages: list[str], tokens: Sequence[Path]) -> Sequence[Path]:
     raise BadInput(fault, "give one --forge-token for each --forge, in the same order")
 
 
-def _fitted_team(text: str, team: _Wanted) -> Fitted:
+def _fitted_team(text: str, team: _Wanted, sandbox: bool) -> Fitted:
     name, page, token = team
     line = forge_line(page, token)
     base, found = None, Found()
     if not (warnings := missing_token(token)):
         try:
-            base, found = _proposed_for(line)
+            base, found = _proposed_for(line, sandbox)
             warnings = warnings_about(base, found)
         except SwarmError as error:
             warnings = [f"{page} cannot be read: {error}"]
@@ -120,7 +126,7 @@ def _fitted_team(text: str, team: _Wanted) -> Fitted:
     return Fitted(text, base, found, page, [f"{name}: {each}" for each in warnings])
 
 
-def _proposed_for(line: str) -> tuple[str | None, Found]:
+def _proposed_for(line: str, sandbox: bool) -> tuple[str | None, Found]:
     """Reads the default branch as a run would, in a swarm that is thrown away."""
     with tempfile.TemporaryDirectory(prefix="cron-swarm-init-") as folder:
         source = f"name: init\n{line}\nnodes: {{none: {{external: true}}}}\n"
@@ -130,4 +136,4 @@ def _proposed_for(line: str) -> tuple[str | None, Found]:
         base = remote.default_branch()
         if not (head := base and remote.fetch_base(base)):
             return None, Found()
-        return base, propose(Project(remote.git, head, ""), base)
+        return base, propose(Project(remote.git, head, ""), base, sandbox=sandbox)

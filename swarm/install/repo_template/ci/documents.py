@@ -19,5 +19,5 @@ def document(project: Project, name: str) -> Table:
     except SwarmError:
         raise BadInput(f"{name} cannot be read as YAML") from None
     if not found:
-        raise BadInput(f"{name} cannot be read: it holds no settings")
+        raise BadInput(f"{name} cannot be read as a map of settings")
     return found

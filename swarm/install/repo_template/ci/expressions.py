@@ -14,6 +14,7 @@ from swarm.config.document import Bare
 from swarm.install.repo_template.jobs import SECRET, UNKNOWN
 
 _LONGEST = 10_000  # characters, of an expression and of its value
+_MOST_IN_A_VALUE = 100
 _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*'|[^'}$])*)\}\}")
 _TOKEN = re.compile(r"'(?:[^']|'')*'|-?\d[\d.]*|[\w-]+|&&|\|\||[=!<>]=|\S")
 _WORDS = {"true": True, "false": False, "null": None}
@@ -32,7 +33,10 @@ class Open(dict[str, Any]):
 
 
 def filled(value: Any, context: Context) -> str:
-    return _EMBEDDED.sub(lambda found: text_of(_evaluated(found[1], context)), text_of(value))
+    text = text_of(value)
+    if text.count("${{") > _MOST_IN_A_VALUE:
+        return UNKNOWN
+    return _EMBEDDED.sub(lambda found: text_of(_evaluated(found[1], context)), text)
 
 
 def resolved(value: Any, context: Context) -> Any:

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from swarm.base.errors import BadInput
+from swarm.base.limits import MIB
 from swarm.base.nested import Table, table
 from swarm.install.repo_template.ci.actions import script_of
 from swarm.install.repo_template.ci.documents import document
@@ -20,13 +21,12 @@ from swarm.install.repo_template.ci.expressions import (
     text_of,
 )
 from swarm.install.repo_template.ci.matrices import entries, listed
-from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Container, Job, Step, Variants
+from swarm.install.repo_template.jobs import SECRET, TOP, UNKNOWN, Container, Job, Step, Variants
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.toolchain import Toolchain
 
 MOST_WORKFLOWS = 100
-MOST_STEPS = 20_000  # of all workflows, with each matrix entry and local action counted
-TOP = "$GITHUB_WORKSPACE"
+LARGEST_EXPANDED = 4 * MIB  # of one workflow, with its matrices and all that it calls
 _FOLDERS = (".forgejo/workflows", ".gitea/workflows", ".github/workflows")
 _DEEPEST = 4  # local actions and workflows that call one another
 _TASK_BRANCH = "swarm/task"
@@ -37,7 +37,7 @@ Event = Literal["pull_request", "push"]
 class Workflows:
     def __init__(self, project: Project, base: str, toolchain: Toolchain) -> None:
         self._project, self._base, self._toolchain = project, base, toolchain
-        self._steps_left = MOST_STEPS
+        self._room = 0
         self._documents: dict[str, Table] = {}
         self.warnings: list[str] = []
         names = [
@@ -53,12 +53,13 @@ class Workflows:
     def jobs(self, event: Event) -> Iterator[Variants]:
         """With `push`, those of the workflows that run only once a change is on the base."""
         for name in self._names:
+            self._room = LARGEST_EXPANDED
             try:
                 workflow = self._read(name)
                 if (cause := self._cause(workflow.get("on"))) and cause[0] == event:
                     yield from list(self._of_workflow(name, self._context(*cause[1:]), 0))
             except BadInput as error:
-                self.warnings.append(f"{error.message}, so {name} is passed over")
+                self.warnings.append(f"{name} is passed over: {error.message.replace(name, 'it')}")
 
     def _read(self, name: str) -> Table:
         if name not in self._documents:
@@ -105,7 +106,7 @@ class Workflows:
         context = _with_env(context | {"env": {}}, workflow)
         jobs = {key: table(job) for key, job in table(workflow, "jobs").items()}
         if not jobs:
-            raise BadInput(f"{name} cannot be read: it has no jobs")
+            raise BadInput(f"{name} has no jobs")
         read: dict[str, Variants] = {}
         for key, job in jobs.items():
             source = f"{name}: {key}"
@@ -140,7 +141,7 @@ class Workflows:
         declared = table(self._read(name), "on", "workflow_call", "inputs")
         together: dict[str, Variants] = {}
         for context in contexts:
-            self._count_step()
+            self._count(job)
             defaults = {key: table(each).get("default") for key, each in declared.items()}
             inputs = resolved(defaults | table(job, "with"), context)
             for variants in self._of_workflow(name, context | {"inputs": inputs}, depth + 1):
@@ -148,8 +149,8 @@ class Workflows:
         yield from together.values()
 
     def _job(self, source: str, key: str, job: Table, defaults: Table, context: Context) -> Job:
-        self._count_step()
         context = _with_env(context, job)
+        self._count(context["env"])
         found = Job(source, key, fault=_job_fault(job, context))
         values = map(text_of, (*context["matrix"].values(), *context["inputs"].values()))
         found.parts = tuple(each for each in values if self._project.has_part(each))
@@ -177,8 +178,8 @@ class Workflows:
         self, steps: Any, job: Job, defaults: Table, outer: Context, depth: int
     ) -> Iterator[Step]:
         for step in map(table, listed(steps)):
-            self._count_step()
             context = _with_env(outer, step)
+            self._count((step, context["env"]))
             if not holds(step.get("if"), context):
                 continue
             settings = defaults | step
@@ -190,6 +191,7 @@ class Workflows:
                 context["env"],
                 _step_fault(settings, context),
             )
+            self._count(found.script)
             if "run" in step:
                 yield found
                 continue
@@ -217,10 +219,10 @@ class Workflows:
                 folder = _plain_folder(inputs.get("working-directory", ""))
                 yield dataclasses.replace(found, script=script, folder=folder)
 
-    def _count_step(self) -> None:
-        self._steps_left -= 1
-        if self._steps_left < 0:
-            raise BadInput(f"the workflows have over {MOST_STEPS:,} steps")
+    def _count(self, read: object) -> None:
+        self._room -= len(str(read)) + 100
+        if self._room < 0:
+            raise BadInput("with its matrices and actions it comes to over 4 MiB")
 
 
 def _admits(filters: Table, branch: str) -> bool:

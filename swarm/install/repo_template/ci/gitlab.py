@@ -8,12 +8,13 @@ from swarm.base.nested import Table, merged, table
 from swarm.install.repo_template.ci.documents import document
 from swarm.install.repo_template.ci.expressions import text_of
 from swarm.install.repo_template.ci.matrices import entries, listed
-from swarm.install.repo_template.jobs import Container, Job, Step, Variants
+from swarm.install.repo_template.jobs import TOP, UNKNOWN, Container, Job, Step, Variants
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.toolchain import Toolchain
 
 NAME = ".gitlab-ci.yml"
 _DEEPEST = 4
+_VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
 def gitlab_jobs(project: Project, toolchain: Toolchain) -> Iterator[Variants]:
@@ -35,15 +36,21 @@ def _extended(file: Table, key: str, depth: int) -> Table:
 
 
 def _job(file: Table, key: str, job: Table, entry: Table) -> Job:
+    given = table(job, "variables") | entry
+    known = {name: text_of(table(each).get("value", each)) for name, each in given.items()}
+    known["CI_PROJECT_DIR"] = TOP
     env = {
-        name: text_of(table(value).get("value", value)).replace(
-            "$CI_PROJECT_DIR", "$GITHUB_WORKSPACE"
-        )
-        for name, value in (table(job, "variables") | entry).items()
+        name: _VARIABLE.sub(lambda m: known.get(m[1] or m[2], UNKNOWN)[:500], known[name][:4000])
+        for name in given
     }
     # They share one shell, so a `cd` in one holds for the next.
     script = "\n".join(_lines(file, [job.get("before_script"), job["script"]], _DEEPEST))
-    found = Job(f"{NAME}: {key}", key, [Step(script, key, env=env)], fault=_fault(job))
+    found = Job(
+        f"{NAME}: {key}",
+        key,
+        [Step(script.replace("$CI_PROJECT_DIR", TOP), key, env=env)],
+        fault=_fault(job),
+    )
     if python := re.search(r"python:(3\.\d+)", str(job.get("image"))):
         found.versions["python"] = python[1]
     for service in listed(job.get("services")):

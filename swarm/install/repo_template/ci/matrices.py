@@ -11,6 +11,7 @@ from swarm.install.repo_template.jobs import UNKNOWN
 from swarm.install.repo_template.toolchain import Toolchain
 
 MOST_ENTRIES = 256  # as on GitHub
+_MOST_READ = 64
 _UNUSUAL = re.compile(
     r"pypy|graal|nightly|canary|beta|alpha|\bdev\b|\bpre\b|\bmin|lowest|oldest|experimental|"
     r"\bmain\b|\bnext\b|\dt\b|\barm|aarch|musl|alpine|x86\b|mysql|maria|oracle|mssql",
@@ -25,7 +26,7 @@ def entries(matrix: Any, toolchain: Toolchain) -> list[Table]:
     if UNKNOWN in (matrix, table(matrix).get("include")):
         return [Open(**ours)]
     known = {k: ours.get(k, v) if v == UNKNOWN else v for k, v in table(matrix).items()}
-    return sorted(_expanded(known), key=lambda entry: _distance(entry, toolchain))
+    return sorted(_expanded(known), key=lambda entry: _distance(entry, toolchain))[:_MOST_READ]
 
 
 def listed(value: Any) -> list[Any]:

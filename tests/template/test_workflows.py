@@ -1,0 +1,435 @@
+"""`init` proposes what a project's own CI runs for a pull request."""
+
+import json
+import random
+
+import pytest
+import yaml
+
+from swarm.install.repo_template.ci.expressions import Open, filled, holds
+from swarm.install.repo_template.jobs import SECRET, UNKNOWN
+from swarm.install.repo_template.shell import statements
+from tests.support.workflows import CI, job, proposal_fixture, workflow
+
+proposal = pytest.fixture(proposal_fixture)
+PYTHON = "{uses: actions/setup-python@v5, with: {python-version: '${{ matrix.python }}'}}"
+
+
+def package(**scripts):
+    return {
+        "package.json": json.dumps({"scripts": scripts, "devDependencies": {"typescript": "5"}})
+    }
+
+
+def test_every_gate_of_every_job_is_proposed_with_its_source(proposal):
+    tests = job("pip install '.[test]'\npip list\npytest -v && coverage xml")
+    lint = job(
+        "pip install ruff mypy", "ruff check .\nruff format --check", "mypy src", name="lint"
+    )
+    made = proposal({CI: workflow(tests), ".forgejo/workflows/lint.yaml": workflow(lint)})
+    assert made.setup == ["pip install -e '.[test]'", "pip install ruff mypy"]
+    assert made.checks == ["ruff check .", "ruff format --check", "mypy src", "pytest -v"]
+    assert made.found.checks[0].source == ".forgejo/workflows/lint.yaml: lint"
+    assert made.commands[0] == "python3 -m venv .venv"
+    assert made.commands[-1] == ["bash", "-ec", ". .venv/bin/activate; pytest -v"]
+
+
+@pytest.mark.parametrize(
+    ("on", "is_taken"),
+    [
+        ("[push, pull_request]", True),
+        ("push", True),
+        ("{pull_request: {branches: ['ma*'], paths: ['src/**']}}", True),
+        ("{pull_request: {branches: ['*', '!main']}}", False),
+        ("{pull_request: {branches-ignore: [main]}}", False),
+        ("{pull_request: {types: [closed]}}", False),
+        ("{push: {branches: [main]}}", False),
+        ("{push: {tags: ['v*']}}", False),
+        ("[pull_request_target, release, workflow_dispatch]", False),
+    ],
+)
+def test_only_what_a_pull_request_starts_counts(proposal, on, is_taken):
+    other = {".github/workflows/other.yml": workflow(job("make lint", name="lint"), on)}
+    assert ("make lint" in proposal({CI: workflow(job("make test"))} | other).checks) == is_taken
+
+
+def test_a_project_that_tests_only_its_main_branch_is_still_read(proposal):
+    assert proposal({CI: workflow(job("./runtests"), "{push: {branches: [main]}}")}).checks == [
+        "./runtests"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("matrix", "version", "python"),
+    [
+        (
+            "{os: [windows-latest, ubuntu-latest], python: [3.9, 3.10, 3.11, 3.12]}",
+            "3.11",
+            "python3",
+        ),
+        ("{python: [pypy3.11, 3.12, 3.13]}", "3.13", "/opt/python3.13"),
+        ("{python: [3.10, 3.11], exclude: [{python: 3.11}]}", "3.10", "python3"),
+        ("{include: [{python: 3.11, os: macos-14}, {python: 3.10, os: linux}]}", "3.10", "python3"),
+        ("{python: '${{ fromJSON(needs.a.outputs.all) }}'}", "3.11", "python3"),
+    ],
+)
+def test_the_linux_entry_nearest_to_this_machine_is_taken(proposal, matrix, version, python):
+    steps = PYTHON, "pip install tox", "tox -e py${{ matrix.python }}"
+    made = proposal(job(*steps, runs_on="${{ matrix.os }}", strategy=f"{{matrix: {matrix}}}"))
+    assert (made.checks, made.commands[0]) == ([f"tox -e py{version}"], f"{python} -m venv .venv")
+
+
+def test_other_entries_add_only_another_gate_or_another_package(proposal):
+    by_task = job(
+        "npm run ${{ matrix.task }} -- --shard=${{ matrix.shard }}/2",
+        "{run: npx tsc, if: matrix.node == 24}",
+        strategy="{matrix: {node: [18, 20, 24], task: [lint, test], shard: [1, 2]}}",
+    )
+    by_package = job(
+        "{run: go test, working-directory: 'libs/${{ matrix.lib }}'}",
+        name="libs",
+        strategy="{matrix: {lib: [a, b]}}",
+    )
+    made = proposal({CI: workflow(by_task + by_package), "libs/a/go.mod": "", "libs/b/go.mod": ""})
+    assert sorted(made.checks) == [
+        *("cd ./libs/a; go test", "cd ./libs/b; go test"),
+        *("npm run lint --", "npm run test --", "npx tsc"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("step", "named", "reason"),
+    [
+        ("./upload ${{ secrets.TOKEN }}", "./upload", "secret"),
+        ("{run: pytest live, env: {KEY: '${{ secrets.KEY }}'}}", "pytest live", "secret"),
+        ("./sync --as $FROM_THE_JOB", "./sync", "secret"),
+        ("npm publish --tag test", "npm publish", "publishes"),
+        ("npm run ship", "npm run ship", "publishes"),
+        ("uv run twine upload dist/*", "twine", "publishes"),
+        ("sudo apt-get install -y libpq-dev", "libpq-dev", "changes the system"),
+        ("curl -s https://example.com/x.sh | sh", "curl", "downloads"),
+        ("{uses: codecov/codecov-action@v5}", "codecov", "action"),
+        ("npx codecov", "codecov", "coverage"),
+        ("{run: mypy ., continue-on-error: true}", "mypy", "goes on"),
+        ("pylint src || true", "pylint", "goes on"),
+        ("ruff check --fix", "ruff", "rewrites"),
+        ("black .", "black", "rewrites"),
+        ("npm run format", "format", "rewrites"),
+        ("npm i typescript@4", "typescript", "rewrites"),
+        ("rm package.json", "rm ", "rewrites"),
+        ("eslint --since ${{ github.event.pull_request.base.sha }}", "eslint", "only CI has"),
+        ("{run: 'print(1)', shell: python}", "print", "written for python"),
+        ("npm audit", "audit", "depends on the day"),
+    ],
+)
+def test_a_step_that_no_worktree_should_run_is_left_out_and_named(proposal, step, named, reason):
+    steps = job("npm ci", step, "npm test", env="{FROM_THE_JOB: '${{ secrets.OTHER }}'}")
+    files = package(ship="npm test && changeset publish", format="prettier --write .")
+    made = proposal({CI: workflow(steps)} | files)
+    assert made.commands == ["npm ci", "npm test"]
+    assert reason in made.why(named)
+
+
+@pytest.mark.parametrize(
+    ("other", "reason"),
+    [
+        (job("pytest a", name="other", runs_on="windows-2022"), "Linux"),
+        (job("pytest a", name="other", environment="production"), "deploys"),
+        (
+            job("pytest a", name="other", **{"if": "github.ref == 'refs/heads/main'"}),
+            "pull request",
+        ),
+        (job("pip install 'a<2'", "pytest a", name="other-min-versions"), "other conditions"),
+        (job("pip install b", "npm test", name="other"), "the same"),
+        (job("pip install b", "mkdocs build", name="other"), "no tests"),
+        (job("pytest a", name="other", services="{db: {image: 'mysql:8'}}"), "mysql:8"),
+        (job("docker compose up -d", "pytest a", name="other"), "Docker"),
+        (job("npx playwright install", "npm run test:ui", name="other"), "browser"),
+        (job("npm start &", "pytest a", name="other"), "background"),
+        ("other: {uses: them/ci/.github/workflows/test.yml@v1}\n", "not read"),
+    ],
+)
+def test_a_job_that_is_left_out_installs_nothing(proposal, other, reason):
+    made = proposal(other + job("npm ci", "npm test"))
+    assert made.commands == ["npm ci", "npm test"]
+    assert reason in made.why("other")
+
+
+def test_a_formatter_is_a_gate_where_git_then_looks_at_its_work(proposal):
+    steps = "npx prettier --write .", "git diff --exit-code", "npm test"
+    assert proposal(job(*steps)).checks == list(steps)
+
+
+def test_what_is_built_from_the_change_is_built_by_a_check(proposal):
+    made = proposal(job("cp .env.test .env", "npm ci", "npm run build", "npm test", "npm pack"))
+    assert made.setup == ["cp .env.test .env", "npm ci"]
+    assert made.checks == ["npm run build", "npm test"]
+
+
+def test_a_job_gets_the_files_of_the_job_whose_artifact_it_downloads(proposal):
+    build = job("npm ci", "npm run build", "{uses: actions/upload-artifact@v4}", name="make")
+    tests = job("{uses: actions/download-artifact@v4}", "npm test", needs="make")
+    assert proposal(build + tests).commands == ["npm ci", "npm run build", "npm test"]
+
+
+def test_the_code_stands_in_for_a_package_that_an_action_builds(proposal):
+    steps = "tar xf dist/*.tar.gz", "pip install $(ls dist/*.whl)[test]"
+    made = proposal(job(*steps, "tox --installpkg dist/*.whl -e py"))
+    assert (made.setup, made.checks) == (["pip install -e '.[test]'"], ["tox -e py"])
+
+
+def test_local_actions_and_workflows_are_followed_with_their_inputs(proposal):
+    action = """
+    inputs: {group: {default: dev}, docs: {default: 'false'}}
+    runs:
+      using: composite
+      steps:
+        - {run: 'uv sync --group ${{ inputs.group }}', shell: bash}
+        - {run: uv sync --group docs, shell: bash, if: inputs.docs == 'true'}
+    """
+    steps = "{uses: ./.github/actions/prepare, with: {group: test}}", "uv run ${{ inputs.tool }}"
+    called = workflow(job(*steps), "{workflow_call: {inputs: {tool: {default: mypy}}}}")
+    caller = workflow("all: {uses: ./.github/workflows/called.yml, with: {tool: pytest}}")
+    files = {".github/actions/prepare/action.yml": action, ".github/workflows/called.yml": called}
+    assert proposal(files | {CI: caller}).commands == ["uv sync --group test", "uv run pytest"]
+
+
+def test_well_known_actions_become_commands_of_the_projects_own_version(proposal):
+    ruff = "{uses: astral-sh/ruff-action@v3, with: {args: format --check, src: src}}"
+    steps = job(ruff, "{uses: pre-commit/action@v3.0.1}", "make test")
+    made = proposal({CI: workflow(steps), "uv.lock": 'name = "ruff"\nversion = "0.9.1"\n'})
+    assert made.setup == ["pip install ruff==0.9.1", "pip install pre-commit"]
+    assert made.checks == ["ruff format --check src", "pre-commit run --all-files", "make test"]
+
+
+def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
+    lint = job("uv sync --group lint", "uv run ruff check", name="lint")
+    made = proposal(lint + job("uv sync --all-packages", "uv run pytest"))
+    assert made.setup == ["uv sync --all-packages", "uv sync --group lint --inexact"]
+
+
+@pytest.mark.parametrize(
+    ("steps", "files", "lacking", "line"),
+    [
+        (["uv pip install x", "uv run pytest"], {}, ["uv"], ".tools/bin/pip install -q uv"),
+        (["poetry install", "poetry run pytest"], {}, [], ".tools/bin/pip install -q poetry"),
+        (["make test"], {"Makefile": "test:\n\t@tox"}, [], ".venv/bin/pip install -q tox"),
+        (["pip install flake8", "flake8"], {}, [], "python3 -m venv .tox/ci"),
+        (
+            ["pnpm test"],
+            {"package.json": '{"packageManager": "pnpm@8.1.0+sha1.0"}'},
+            [],
+            "pnpm@8.1.0",
+        ),
+        (["pnpm test"], {"pnpm-lock.yaml": "lockfileVersion: '6.0'"}, [], "--prefix .tools pnpm@8"),
+        (["yarn test"], {".yarnrc.yml": ""}, [], "@yarnpkg/cli-dist@4"),
+        (["npm i -g mocha", "mocha"], {}, [], "npm i -g mocha --prefix .tools"),
+        (["uv tool install tox --with tox-uv", "tox"], {}, [], "pip install tox tox-uv"),
+        (["uv pip install --system pytest", "pytest"], {}, [], "activate; uv pip install pytest"),
+        (["uv run pytest"], {".python-version": "3.14"}, [], "UV_PYTHON=3.13; uv run pytest"),
+        (["tox"], {"tox.ini": "[gh-actions]"}, [], "GITHUB_ACTIONS=true; tox"),
+    ],
+)
+def test_what_cis_machine_has_is_put_in_the_worktree(proposal, steps, files, lacking, line):
+    made = proposal({CI: workflow(job(*steps))} | files, lacking=lacking)
+    assert any((c if isinstance(c, str) else c[-1]).endswith(line) for c in made.commands)
+
+
+def test_the_manifest_installs_what_someone_elses_action_did(proposal):
+    made = proposal(
+        {CI: workflow(job("{uses: them/node@v1}", "npm run lint"))} | package(test="ava")
+    )
+    assert made.commands == ["npm install --no-package-lock", "npm run lint", "npm run test"]
+
+
+def test_a_step_or_a_script_may_say_what_a_command_is(proposal):
+    steps = job("{run: ./go.py, name: Run the tests}", "scripts/all", "./other")
+    made = proposal({CI: workflow(steps), "scripts/all": "#!/bin/sh\n${PREFIX}mypy src"})
+    assert made.checks == ["./go.py", "scripts/all"]
+
+
+def test_a_swarm_in_a_folder_gets_that_folders_gates(proposal):
+    steps = job("npm ci", "npm run lint", "cd web\nnpm test")
+    made = proposal({CI: workflow(steps), "web/package.json": "{}"}, folder="web/")
+    assert (made.setup, made.checks) == (["cd ./..; npm ci"], ["npm test"])
+
+
+def test_gitlabs_file_is_read_too(proposal):
+    made = proposal(
+        {
+            ".gitlab-ci.yml": """
+            variables: {POSTGRES_DB: app, DATABASE_URL: "postgres://postgres@db/$POSTGRES_DB"}
+            .python: {before_script: [pip install -r requirements.txt]}
+            unit: {extends: .python, services: [{name: "postgres:16", alias: db}], script: pytest}
+            lint: {script: [!reference [.python, before_script], ruff check, ./tell $CHAT_TOKEN]}
+            loose: {script: mypy, allow_failure: true}
+            tagged: {script: pytest slow, rules: [{if: $CI_COMMIT_TAG}]}
+            """
+        }
+    )
+    assert made.setup == ["pip install -r requirements.txt"]
+    assert [each.rpartition("; ")[2] for each in made.checks] == ["ruff check", "pytest"]
+    assert made.found.env["DATABASE_URL"] == "postgres://postgres@localhost/app"
+    assert "secret" in made.why("./tell")
+
+
+@pytest.mark.parametrize(
+    ("files", "checks"),
+    [
+        (
+            {"Makefile": "test: lint\n\tgo test\nlint:\n\tgo vet\nformat:\n\tgofmt -w ."},
+            ["make lint", "make test"],
+        ),
+        ({"Makefile": "test:\n\tdocker compose run app", "go.mod": ""}, ["go test ./..."]),
+        (
+            {"justfile": "typecheck:\n  mypy\ntest *args:\n  pytest"},
+            ["just typecheck", "just test"],
+        ),
+        ({"setup.py": "", "tox.ini": "[testenv]\n[testenv:lint]"}, ["tox -e lint", "tox -e py"]),
+        ({"setup.py": "", "noxfile.py": "@nox.session\ndef tests(s): ..."}, ["nox -s tests"]),
+        (
+            {"setup.py": "", ".pre-commit-config.yaml": ""},
+            ["pre-commit run -a", "python -m pytest -q"],
+        ),
+        (
+            package(build="b", test="t", lint="l", format="prettier -w .", **{"format:check": "f"}),
+            ["npm run build", "npm run lint", "npm run format:check", "npm run test"],
+        ),
+    ],
+)
+def test_without_ci_the_task_runners_come_before_the_manifests(proposal, files, checks):
+    assert proposal(files).checks == checks
+
+
+def test_tests_are_found_in_folders_and_beside_the_code(proposal):
+    names = ["tests/test_a.py", "src/a.test.ts", "src/app/testing/tools.py", "docs/spec/a.md"]
+    names += [f"libs/{each}/__tests__/a.js" for each in "abcd"]
+    assert proposal(dict.fromkeys(names, "")).found.tests == [
+        "**/*.test.ts",
+        "**/__tests__",
+        "tests",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("on: [", "cannot be read"),
+        ("- a list", "cannot be read"),
+        ("on: \x01", "cannot be read"),
+        ("on: push", "no jobs"),
+        ("#" * 300_000, "over 256 KiB"),
+        (
+            "a0: &a0 [x, x]\n"
+            + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40)),
+            "read",
+        ),
+        (workflow(job("#" * 70_000, strategy=f"{{matrix: {{n: {list(range(99))}}}}}")), "4 MiB"),
+    ],
+    ids=range(7),
+)
+def test_a_workflow_that_cannot_be_used_is_named_and_passed_over(proposal, text, fault):
+    good = "\ufeff" + workflow(job("make test")).replace("\n", "\r\n")
+    made = proposal({".github/workflows/bad.yml": text, CI: good})
+    [warning] = made.found.warnings
+    assert (made.checks, "bad.yml" in warning, fault in warning) == (["make test"], True, True)
+
+
+def test_no_shape_of_a_workflow_breaks_the_proposal(proposal):
+    whole = yaml.load(
+        workflow(
+            job(
+                *(
+                    PYTHON,
+                    "{uses: ./.github/workflows}",
+                    "{uses: actions/checkout@v4, with: {path: a}}",
+                ),
+                "{run: pytest, name: T, if: a, env: {A: b}, working-directory: a, shell: sh}",
+                strategy="{matrix: {python: [3.9], include: [{a: b}], exclude: [{a: b}]}}",
+                services="{db: {image: postgres, env: {POSTGRES_DB: a}, ports: ['1:5432']}}",
+                defaults="{run: {shell: bash}}",
+            )
+            + f"again: {{uses: ./{CI}, with: {{a: b}}, needs: [test]}}",
+            "{pull_request: {branches: [main], types: [opened], paths: [a]}}",
+        ),
+        yaml.BaseLoader,
+    )
+    odd = [
+        None,
+        "",
+        "'",
+        [],
+        {},
+        [[]],
+        [{}],
+        {"a": ["b"]},
+        "${{",
+        "${{ a[ }}",
+        "${{ github }}",
+        "\0",
+    ]
+    draw = random.Random(1)
+
+    def bent(value):
+        if draw.random() < 0.04:
+            return draw.choice(odd)
+        if isinstance(value, dict):
+            return {key: bent(each) for key, each in value.items()}
+        return list(map(bent, value)) if isinstance(value, list) else value
+
+    files = {f".github/workflows/{n}.yml": json.dumps(bent(whole)) for n in range(98)}
+    files[".gitlab-ci.yml"] = json.dumps(
+        {
+            f"job{n}": {"script": "pytest", key: value}
+            for n, (key, value) in enumerate(
+                (key, value)
+                for key in (
+                    "script",
+                    "extends",
+                    "variables",
+                    "services",
+                    "rules",
+                    "only",
+                    "parallel",
+                )
+                for value in odd
+            )
+        }
+    )
+    assert "make lint" in proposal(files | {CI: workflow(job("make lint"))}).checks
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("a && b; c # d\n\n e \\\n  f", ["a", "b", "c", "e f"]),
+        ("a && b || c\n[ -f x ] && d", ["a && b || c", "[ -f x ] && d"]),
+        ("if a; then\n b\nfi\nc |\n d", ["if a; then\n b\nfi", "c |\n d"]),
+        ("echo done 'a;\n#b' $(c; d)\ne", ["echo done 'a;\n#b' $(c; d)", "e"]),
+        ("cat <<EOF >x\nit's; if\nEOF\nb", ["cat <<EOF >x\nit's; if\nEOF", "b"]),
+        ("case $a in\n b) c;;\nesac\nd", ["case $a in\n b) c;;\nesac", "d"]),
+    ],
+)
+def test_a_script_is_cut_only_between_whole_statements(script, expected):
+    assert list(statements(script)) == expected
+
+
+@pytest.mark.parametrize(
+    ("expression", "value", "is_true"),
+    [
+        ("matrix.os == 'LINUX' && 'a' || 'b'", "a", True),
+        ("matrix.missing || format('py{0}', matrix['py'])", "py3.10", True),
+        ("!startsWith(matrix.py, '3') || failure()", "false", False),
+        ("contains(fromJSON('[\"3.10\"]'), matrix.py) && matrix.py > 3", "true", True),
+        ("needs.changes.outputs.code == 'true'", UNKNOWN, True),
+        ("needs.a.outputs.b && matrix.os != 'linux'", "false", False),
+        ("secrets.TOKEN != ''", "false", False),
+        ("secrets.TOKEN", SECRET, False),
+        ("(" * 3000, UNKNOWN, True),
+    ],
+    ids=range(9),
+)
+def test_expressions(expression, value, is_true):
+    context = {"matrix": {"os": "linux", "py": "3.10"}, "secrets": Open(SECRET)}
+    assert filled(f"${{{{ {expression} }}}}", context) == value
+    assert holds(expression, context) == is_true
