@@ -48,7 +48,7 @@ def test_each_line_has_the_folder_and_the_variables_that_it_has_in_ci(init):
     require_sandbox()
     steps = job(
         'echo "$GITHUB_WORKSPACE/bin" >> $GITHUB_PATH',
-        '{run: \'if [ $PY ]; then echo "SHORT=py$(echo $PY | tr -d .)" >> $GITHUB_ENV; fi\', '
+        "{run: 'if [ $PY ]; then echo \"SHORT=py$(echo $PY | tr -d .)\" >> $GITHUB_ENV; fi', "
         "env: {PY: 3.11}}",
         "export OWN='a b'\ncd deep && run-tests",
         defaults="{run: {working-directory: app}}",
