@@ -1,12 +1,18 @@
 """Replies to strangers, a deploy's images, and what is shown after things have gone wrong."""
 
+import os
+import signal
 from base64 import b64decode
 
 from playwright.sync_api import expect
 
+from swarm.core import approvals
+from swarm.deploys.upkeep import tend_deploys
 from swarm.tasks import follow_ups
 from swarm.tasks.sends import send_from_outside
 from tests.repo.team import Team
+from tests.support.deploys import Site
+from tests.support.waiting import wait_for
 from tests.web.browsing import do, press, visit
 
 PIXEL = b64decode("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=")
@@ -51,6 +57,73 @@ def test_replies_are_sent_edited_or_rejected_beside_the_strangers_words(page, bo
     expect(talk.locator(".pill")).to_have_text(["queued", "dropped", "dropped", "queued", "queued"])
     assert swarm.handoff(task)["replies"][3]["text"] == "Sorry about that"
     expect(visit(page, "approvals/2").locator("h1 .pill")).to_have_text("edited")
+
+
+def test_a_lesson_and_a_task_by_mail_are_answered_in_the_inbox(page, board, make_swarm):
+    swarm = make_swarm({"desk": {}})
+    swarm.call("lesson add", "desk", text="Pin each version")
+    with swarm.store.write() as tx:
+        approvals.ask(tx, "order", "desk", "Wire the money", "Wire the money today", expires=3600)
+    board(swarm)
+    main = visit(page, "inbox")
+    expect(do(main.locator("#approval-1"), "Approve")).to_contain_text("the lesson is in force")
+    expect(main.locator("#approval-2")).to_contain_text("Anyone can forge a sender")
+    expect(do(main.locator("#approval-2"), "Drop")).to_contain_text("Dropped")
+    assert [each["status"] for each in swarm.call("approval list")] == ["approved", "rejected"]
+
+
+def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swarm):
+    site = Site(make_swarm)
+    (
+        site.write("hello", PIXEL, "same.gif"),
+        site.write("hello", SVG.replace("00f", "0f0"), "a&b.SVG"),
+    )
+    site.publish()
+    site.write("hello", SVG, "a&b.SVG"), site.write("hello", "<script>", "broken.png")
+    request = site.request()
+    site.write("hello", SVG.replace("00f", "f00"), "a&b.SVG")  # after it was frozen
+    asked = []
+    page.on("request", lambda it: asked.append(it.url))
+    board(site.swarm)
+    expect(visit(page, "inbox").locator("figure")).to_have_count(2)
+    images = visit(page, f"approvals/{request}").locator("#images")
+    images.scroll_into_view_if_needed()
+    expect(images.locator("canvas")).to_have_count(2)
+    colours = [each.evaluate(COLOUR) for each in images.locator("canvas").all()]
+    assert colours == [[0, 255, 0, 255], [0, 0, 255, 255]]
+    expect(images.locator("figure").nth(1)).to_contain_text("cannot read it as an image")
+    expect(images.locator("img")).to_have_attribute("alt", "posts/hello/same.gif")
+    assert not page.evaluate("window.wasRun")
+    assert not [url for url in asked if "from-the-svg" in url]
+    do(page.locator("#main"), "Approve")
+    expect(page.locator("h1")).to_contain_text("live")
+    expect(images.locator("canvas")).to_have_count(2)
+
+
+def test_after_a_killed_deploy_the_way_back_is_to_the_last_good_one(page, board, make_swarm):
+    site = Site(make_swarm)
+    site.publish(text="v1"), site.publish(text="v2")
+    (site.root / "hold").touch()
+    site.approve(site.request(text="v3"))
+    process = site.swarm.start("ship", 3)
+    wait_for(lambda: len(site.shipped()) == 3)
+    os.kill(process.pid, signal.SIGKILL)
+    process.wait()
+    (site.root / "hold").unlink()
+    wait_for(lambda: (tend_deploys(site.swarm.opened), site.deploy(3)["status"] == "unknown")[1])
+    board(site.swarm)
+    main = visit(page, "deploys")
+    expect(main.locator(".pill")).to_have_text(["unknown", "succeeded", "last good", "succeeded"])
+    press(main.locator("#approval-2"), "Roll back to this", "link")
+    expect(main.locator("#why")).to_contain_text("Resolve it before you roll back")
+    press(main, "Resolve")
+    page.locator("#dialog select").select_option("failed")
+    press(page.locator("#dialog"), "Resolve")
+    expect(main).to_contain_text("deploy 3 has failed, so what is live may be partly changed")
+    expect(main.locator(".removed, .added")).to_have_text(["-v3", "+v2"])
+    do(main, "Roll back")
+    expect(main.locator("h1 .pill")).to_have_text(["succeeded", "live"])
+    assert site.shipped()[-1] == "hello v2"
 
 
 def test_a_parts_change_waits_lands_and_is_reverted_on_its_whole(page, board, make_swarm):
