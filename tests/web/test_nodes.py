@@ -19,9 +19,11 @@ def test_a_nodes_page_has_its_runs_keys_lessons_hosts_and_budget(page, board, ma
         swarm.call("lesson add", "job", text=text)
     swarm.call("network request", "job", host="asked.example.org", summary="To install pytest")
     swarm.send("plain"), swarm.run("plain")
+    swarm.call("throttle", node="job", every="1h"), swarm.call("pause", node="lead", reason="Off")
     board(swarm)
     main = page.locator("#main")
     press(main.locator("#tree"), "job", "link")
+    expect(main.locator(".notice")).to_contain_text(["job is throttled", "lead is paused"])
     expect(main.locator("#keys")).to_contain_text("themedark")
     expect(main.locator("#budget")).to_contain_text("set on lead")
 
@@ -55,13 +57,13 @@ def test_a_nodes_page_has_its_runs_keys_lessons_hosts_and_budget(page, board, ma
     expect(main.locator("h1")).to_contain_text("plain")
     expect(main.locator("#runs")).to_contain_text("Swept")
     swarm.configure({"lead": {"children": {"job": JOB}}})
-    expect(main.locator("h1")).to_contain_text("not in the tree")
+    expect(visit(page, "nodes/plain").locator("h1")).to_contain_text("not in the tree")
     expect(visit(page, "nodes/nobody").locator("h1")).to_have_text("Not found")
 
 
 def test_a_timed_task_is_promoted_and_its_run_gets_a_note_and_is_stopped(page, board, make_swarm):
     swarm = make_swarm({"job": {"command": script("touch began; sleep 600"), "wake": False}})
-    task = swarm.send("job", "Sweep", at="+2d")
+    task = swarm.send("job", "Sweep", at="2d")
     board(swarm)
     main = visit(page, f"handoffs/{task}")
     expect(do(main, "Promote")).to_contain_text("is queued")

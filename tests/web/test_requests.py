@@ -6,8 +6,10 @@ from base64 import b64decode
 
 from playwright.sync_api import expect
 
-from swarm.core import approvals
+from swarm.channels.shapes import Order
+from swarm.core import threads
 from swarm.deploys.upkeep import tend_deploys
+from swarm.questions import mailed_tasks
 from swarm.tasks import follow_ups
 from swarm.tasks.sends import send_from_outside
 from tests.repo.team import Team
@@ -63,13 +65,16 @@ def test_a_lesson_and_a_task_by_mail_are_answered_in_the_inbox(page, board, make
     swarm = make_swarm({"desk": {}})
     swarm.call("lesson add", "desk", text="Pin each version")
     with swarm.store.write() as tx:
-        approvals.ask(tx, "order", "desk", "Wire the money", "Wire the money today", expires=3600)
+        for text in ("Wire the money", "Sweep"):
+            thread = threads.open_thread(tx, "order", text)
+            mailed_tasks.ask(tx, thread, Order("desk", text, text, ()))
     board(swarm)
     main = visit(page, "inbox")
     expect(do(main.locator("#approval-1"), "Approve")).to_contain_text("the lesson is in force")
     expect(main.locator("#approval-2")).to_contain_text("Anyone can forge a sender")
     expect(do(main.locator("#approval-2"), "Drop")).to_contain_text("Dropped")
-    assert [each["status"] for each in swarm.call("approval list")] == ["approved", "rejected"]
+    expect(do(main.locator("#approval-3"), "Start")).to_contain_text("as a task of desk")
+    assert [each["text"] for each in swarm.call("handoff list", kind="task")] == ["Sweep"]
 
 
 def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swarm):
@@ -87,7 +92,7 @@ def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swa
     board(site.swarm)
     expect(visit(page, "inbox").locator("figure")).to_have_count(2)
     images = visit(page, f"approvals/{request}").locator("#images")
-    images.scroll_into_view_if_needed()
+    images.locator("figure").last.scroll_into_view_if_needed()
     expect(images.locator("canvas")).to_have_count(2)
     colours = [each.evaluate(COLOUR) for each in images.locator("canvas").all()]
     assert colours == [[0, 255, 0, 255], [0, 0, 255, 255]]
@@ -96,7 +101,7 @@ def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swa
     assert not page.evaluate("window.wasRun")
     assert not [url for url in asked if "from-the-svg" in url]
     do(page.locator("#main"), "Approve")
-    expect(page.locator("h1")).to_contain_text("live")
+    expect(page.locator("#main h1")).to_contain_text("live")
     expect(images.locator("canvas")).to_have_count(2)
 
 

@@ -6,7 +6,7 @@ from swarm.ops.catalog.approval import LARGEST_FETCHED, ApprovalDetails, CopyEnt
 from swarm.web.pages.pagination import part_of
 from swarm.web.pages.visit import Context, Visit
 
-_ON_A_PAGE, _ON_A_CARD = 24, 4
+_ON_A_PAGE, _ON_A_CARD = 12, 4
 _TYPES = {
     **{
         f".{kind}": f"image/{kind}"
@@ -18,10 +18,10 @@ _TYPES = {
 }
 
 
-def images_of(visit: Visit, request_id: int, against: int | None = None) -> Context:
+def images_of(visit: Visit, page: str, request_id: int, against: int | None = None) -> Context:
     """Gives a page of them, the new and the changed first."""
     images = _images(visit, request_id, against)
-    return {"request": request_id, **part_of(visit, images, _ON_A_PAGE)}
+    return {"page": page, "request": request_id, **part_of(visit, images, _ON_A_PAGE)}
 
 
 def first_new_images(visit: Visit, request: ApprovalDetails) -> Context | None:

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 
 from swarm.core.runs import RunRecord
+from swarm.health.records import NodeStatus
 from swarm.holds.hold_list import HoldRecord
 from swarm.ops.catalog.trigger import TriggerDetails
 from swarm.web.pages.pagination import ROWS
 from swarm.web.pages.visit import Context, Visit
 
-_LATEST = 10  # runs, tasks and keys; each list links to its own page
+_RUNS, _LATEST = 5, 10  # of tasks and keys; each list links to its own page
 
 
 def node(visit: Visit) -> Context:
@@ -18,13 +19,13 @@ def node(visit: Visit) -> Context:
     if here is None:
         tasks = visit.call("handoff list", node=name, limit=_LATEST)  # it refuses an unknown name
         return {"name": name, "it": None, "tasks": tasks[::-1]}
-    above = visit.read(lambda tx: tx.config.ancestors(name))
-    runs: list[RunRecord] = visit.call("runs", node=name, limit=_LATEST)
+    above = visit.read(lambda tx: [*tx.config.ancestors(name)])
+    runs: list[RunRecord] = visit.call("runs", node=name, limit=_RUNS)
     tasks = visit.call("handoff list", node=name, kind="task", status="unfinished", limit=_LATEST)
     return {
         "name": name,
         "it": here,
-        "holds": [hold for hold in status["holds"] if _is_over(hold, name, above)],
+        "holds": [hold for hold in status["holds"] if _is_over(hold, here, above)],
         "children": [each["name"] for each in status["nodes"] if each["parent"] == name],
         "runs": runs[::-1],
         "tasks": tasks[::-1],
@@ -37,8 +38,10 @@ def node(visit: Visit) -> Context:
     }
 
 
-def _is_over(hold: HoldRecord, name: str, above: Sequence[str]) -> bool:
-    return hold["node"] == name or (hold["subtree"] and hold["node"] in (*above, None))
+def _is_over(hold: HoldRecord, node: NodeStatus, above: Sequence[str]) -> bool:
+    if hold["backend"]:
+        return node["state"] == "cooling-down"
+    return hold["node"] == node["name"] or (hold["subtree"] and hold["node"] in (*above, None))
 
 
 def trigger(visit: Visit) -> Context:

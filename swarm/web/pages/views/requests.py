@@ -18,13 +18,12 @@ def deploys(visit: Visit) -> Context:
 
 def approval(visit: Visit) -> Context:
     request: ApprovalDetails = visit.call("approval show", id=visit.number("id"))
-    images: Context = {"images": images_of(visit, request["id"])}
+    shown = {**request, "images": images_of(visit, f"approvals/{request['id']}", request["id"])}
     if not request["deploy"]:
-        proposal = proposal_of(visit, dict(request))
-        return images | {"a": request, "deploy": None, "proposal": proposal}
+        return {"a": shown, "deploy": None, "proposal": proposal_of(visit, shown)}
     offset = visit.number("offset")
-    return images | {
-        "a": request,
+    return {
+        "a": shown,
         "deploy": visit.call("deploy show", id=request["id"]),
         "log": visit.call("deploy log", id=request["id"], offset=offset, tail=offset is None),
     }
@@ -32,8 +31,5 @@ def approval(visit: Visit) -> Context:
 
 def rollback(visit: Visit) -> Context:
     it: RollbackPreview = visit.call("deploy preview", id=visit.number("id"))
-    return {
-        "it": it,
-        "over": visit.call("deploy show", id=it["over"]),
-        "images": images_of(visit, it["id"], it["compared_with"]),
-    }
+    images = images_of(visit, f"deploys/{it['id']}/rollback", it["id"], it["compared_with"])
+    return {"it": {**it, "images": images}, "over": visit.call("deploy show", id=it["over"])}
