@@ -10,7 +10,7 @@ _LONGEST_LINE = 400
 _GAP = "[… {} left out …]"
 _GAP_ROOM = 28
 _FARTHEST = 40  # lines around a failure
-_MOST_FAILURES = 50
+_MOST_FAILURES = 30
 
 # What a test runner, a linter or a compiler says of a failure.
 _VERDICT = (
