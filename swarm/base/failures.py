@@ -1,14 +1,15 @@
 """The part of a program's output that says what failed, wherever it stands."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from swarm.base.text import count_of, plain_text
 
 _LONGEST_LINE = 400
 _GAP = "[… {} left out …]"
-_GAP_ROOM = 28
+_GAP_ROOM = 32  # for that mark
 _FARTHEST = 40  # lines around a failure
 _MOST_FAILURES = 30
 
@@ -44,15 +45,22 @@ def what_failed(output: str, length: int) -> str:
     costs: dict[int, float] = {}
     for index, cost in _candidates(lines):
         costs[index] = min(cost, costs.get(index, cost))
-    kept, room = {-1, len(lines)}, length - _GAP_ROOM
+    starts = [0, *accumulate(len(line) + 1 for line in lines)]
+
+    def gap(before: int, after: int) -> int:
+        return min(starts[after] - starts[before + 1], _GAP_ROOM)
+
+    kept, room = [-1, len(lines)], length - _GAP_ROOM
     for index in sorted(costs, key=lambda each: (costs[each], each)):
-        new_gaps = 1 - len(kept & {index - 1, index + 1})
-        if (size := len(lines[index]) + 1 + new_gaps * _GAP_ROOM) <= room:
-            kept.add(index)
+        at = bisect(kept, index)
+        before, after = kept[at - 1], kept[at]
+        size = len(lines[index]) + 1 + gap(before, index) + gap(index, after) - gap(before, after)
+        if size <= room:
+            kept.insert(at, index)
             room -= size
         elif room < _LONGEST_LINE // 4:
             break
-    return "\n".join(_with_gaps(lines, sorted(kept)))
+    return "\n".join(_with_gaps(lines, kept))
 
 
 def _shortened(line: str) -> str:
@@ -65,19 +73,23 @@ def _shortened(line: str) -> str:
 def _candidates(lines: list[str]) -> Iterator[tuple[int, float]]:
     """Lines with a cost each, of which the lowest are kept."""
     telling = _telling(lines)
-    verdicts = [at for at, index in enumerate(telling) if re.search(_VERDICT, lines[index])]
-    complaints = [at for at, index in enumerate(telling) if re.search(_COMPLAINT, lines[index])]
-    for places, weight in (verdicts, 1), (complaints, 12 if verdicts else 1):
+    is_telling = set(telling)
+    verdicts = [index for index in telling if re.search(_VERDICT, lines[index])]
+    complaints = [index for index in telling if re.search(_COMPLAINT, lines[index])]
+    weak = (complaints[:2] + complaints[-2:], 12, 2) if verdicts else (complaints, 1, _FARTHEST)
+    for places, weight, reach in (verdicts, 1, _FARTHEST), weak:
         first = ((at, rank + 1) for rank, at in enumerate(places[:_MOST_FAILURES]))
         last = ((at, 4 * rank + 2) for rank, at in enumerate(places[:-_MOST_FAILURES:-1]))
         for at, rank in (*first, *last):
-            for near in range(max(at - _FARTHEST, 0), min(at + _FARTHEST, len(telling))):
-                distance = near - at if near >= at else 2 * (at - near)
-                yield telling[near], weight * rank * (1 + distance)
+            for near in is_telling.intersection(range(at - reach, at + reach)):
+                # The next line often says where, or what, so it costs no more.
+                distance = max(near - at, 1) if near >= at else 2 * (at - near) + 1
+                yield near, weight * rank * distance
     yield len(lines) - 1, 0
-    for step, index in enumerate(reversed(telling[-10 * _FARTHEST :]), 1):
-        yield index, 4 * step**2
-    for step, index in enumerate(telling[: 10 * _FARTHEST], 5):
+    ends = 8 if verdicts else 10 * _FARTHEST  # with no verdict, the ends may be all there is
+    for step, index in enumerate(reversed(telling[-ends:]), 1):
+        yield index, step**2
+    for step, index in enumerate(() if verdicts else telling[:ends], 5):
         yield index, 4 * step**2
 
 
@@ -89,7 +101,7 @@ def _telling(lines: list[str]) -> list[int]:
         shape = re.sub(r"\d+", "0", line)
         seen[shape] = seen.get(shape, 0) + 1
         is_repeat = seen[shape] > 3 and len(line) > 20 and not re.search(_VERDICT, line)
-        if not (is_repeat or re.search(_FILLER, line)):
+        if line and not (is_repeat or re.search(_FILLER, line)):
             found.append(index)
     return found
 
@@ -97,6 +109,9 @@ def _telling(lines: list[str]) -> list[int]:
 def _with_gaps(lines: list[str], kept: list[int]) -> Iterator[str]:
     """`kept` begins and ends with a number that lies just outside."""
     for before, index in pairwise(kept):
-        if missing := index - before - 1:
-            yield _GAP.format(count_of(missing, "line"))
+        missing = lines[before + 1 : index]
+        if len("\n".join(missing)) < _GAP_ROOM:  # no longer than its mark
+            yield from missing
+        else:
+            yield _GAP.format(count_of(len(missing), "line"))
         yield from lines[index : index + 1]

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from swarm.base.durations import format_duration
 from swarm.base.errors import StoreUnavailable, SwarmError
-from swarm.base.text import storable
+from swarm.base.text import plain_text
 from swarm.config.installed import runs_here, this_host
 from swarm.config.model import DeployTarget
 from swarm.deploys import deploys
@@ -123,7 +123,7 @@ def _run(
     except SwarmError as error:
         _end(swarm, approval.id, "unknown", str(error))
     else:
-        output = storable("\n".join(tail)[-_TAIL_CHARACTERS:])
+        output = swarm.redact(plain_text("\n".join(tail)))[-_TAIL_CHARACTERS:]
         status, why = _verdict(finished, target)
         exit_code = None if status == "unknown" else finished.exit_code
         _end(swarm, approval.id, status, why, exit_code=exit_code, output=output)

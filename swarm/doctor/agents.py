@@ -61,7 +61,9 @@ def try_programs(config: Config, nodes: list[Node]) -> Iterator[Finding]:
     seen: set[str] = set()
     for node in nodes:
         commands = [
-            command for command in (node.command, node.when, *node.setup, *node.checks) if command
+            command
+            for command in (node.command, node.when, *node.commands_of_a_checkout)
+            if command
         ]
         if programs := {command[0] for command in commands if "/" not in command[0]} - seen:
             seen |= programs

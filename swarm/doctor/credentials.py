@@ -55,7 +55,7 @@ def _names(config: Config, paths: list[Path]) -> str:
 
 def _named_by(node: Node, files: set[Path]) -> list[Path]:
     """Those that its prompt, commands or variables mention."""
-    commands = (node.command, node.when, *node.setup, *node.checks)
+    commands = (node.command, node.when, *node.commands_of_a_checkout)
     texts = [shlex.join(words) for words in commands if words]
     envs = (node.env, *(backend.env for backend in node.backends))
     texts += [value for env in envs for value in env.values() if isinstance(value, str)]

@@ -6,7 +6,7 @@ from typing import cast
 from swarm.backends.transcript import transcript
 from swarm.base.limits import MIB
 from swarm.base.spending import sum_of_known
-from swarm.base.text import excerpt
+from swarm.base.text import excerpt, plain_text
 from swarm.core.approvals import IS_REQUEST, approval_json
 from swarm.core.keys import key_json
 from swarm.core.runs import RunRecord, run_json
@@ -68,4 +68,4 @@ def _with_log(play: Play, run: RunRecord) -> RehearsedRun:
     log = path.read_text(errors="replace") if path.exists() else ""
     if run["backend"]:
         log = "".join(f"{entry}\n" for entry in transcript(log.split("\n")))
-    return {**run, "log": excerpt(log, LONGEST_LOG)}
+    return {**run, "log": excerpt(play.swarm.redact(plain_text(log)), LONGEST_LOG)}

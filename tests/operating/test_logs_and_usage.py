@@ -41,7 +41,7 @@ def test_a_long_log_comes_whole_and_cannot_drive_the_terminal(make_swarm):
     swarm = make_swarm({"worker": {"command": script(r"seq 400000; printf '\033[2J\n'")}})
     swarm.run("worker")
     numbers = "".join(f"{number}\n" for number in range(1, 400_001))
-    assert swarm.cli("logs", "worker").out == numbers + "\\x1b[2J\n"
+    assert swarm.cli("logs", "worker").out == numbers + "\n"
     assert swarm.cli("logs", "--run", 1, "--json").json["text"] == numbers + "\x1b[2J\n"
 
 

@@ -7,6 +7,7 @@ import yaml
 
 from tests.support.configs import faults_of
 from tests.support.git import files_of
+from tests.support.model_nodes import ROLE, backend, model
 from tests.support.programs import REPO, require, require_sandbox
 from tests.support.swarms import script
 from tests.support.waiting import processes_naming, wait_for
@@ -139,6 +140,24 @@ def test_it_ends_with_its_run(make_swarm, tmp_path, end):
         runner.kill() if end == "kill" else swarm.cli("stop", 1)
     runner.wait(60)
     wait_for(lambda: not processes_naming(mark), timeout=0 if end != "kill" else 30)
+
+
+def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_team, redis):
+    first = "redis-cli set junk 1; echo \"$told\" | grep 'cache on localhost:6379' >a/two"
+    later = "redis-cli keys '*' >a/one"
+    agent = f'told=$(cat); case "$told" in *"started afresh"*) {later};; *) {first};; esac; echo Do'
+    node = model("it", command=None, services={"cache": redis}, **CLOSED)
+    team = make_team(
+        ROLE,
+        top={"backends": {"it": backend(agent)}},
+        setup=["redis-cli set schema 1", script("mkdir .venv")],
+        checks=["grep schema a/one"],
+        **node,
+    )
+    task = team.swarm.send("a")
+    assert team.swarm.run("a")["reason"] is None
+    assert (team.state(task), team.read("a/one")) == ("done", "schema\n")
+    assert "cache on localhost:6379" in team.read("a/two")
 
 
 def test_a_rehearsal_has_them(make_swarm, redis):

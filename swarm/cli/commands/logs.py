@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from swarm.base.text import one_line, printable
+from swarm.base.text import one_line, plain_text, printable
 from swarm.cli.generated import command_for
 from swarm.cli.invocation import Invocation, open_for_watching, reap_dead_runs
 from swarm.ops.catalog.logs import LogPage
@@ -18,8 +18,8 @@ def _logs(invocation: Invocation, arguments: dict[str, Any], follow: bool) -> No
     screen, texts, offsets = invocation.screen, [], []
     for page in _pages(invocation, arguments, follow):
         if not invocation.wants_json:
-            is_exact = arguments["raw"] and not screen.is_terminal
-            screen.out.write(page["text"] if is_exact else printable(page["text"]))
+            text = page["text"] if arguments["raw"] else plain_text(page["text"])
+            screen.out.write(printable(text) if screen.is_terminal else text)
         elif not follow:
             texts.append(page["text"])
             offsets.append(page["offset"])

@@ -1,6 +1,6 @@
 import shlex
 
-from swarm.base.text import printable
+from swarm.base.text import plain_text
 from swarm.cli.screen import Screen, local_time
 from swarm.core.approvals import ApprovalRecord
 from swarm.deploys.auto import how_to_resume_auto
@@ -49,7 +49,7 @@ def preview(screen: Screen, it: RollbackPreview) -> None:
 
 
 def log(screen: Screen, page: DeployLogPage) -> None:
-    screen.out.write(printable(page["text"]))
+    screen.out.write(plain_text(page["text"]))
     if page["more"]:
         screen.note(f"There is more: add --offset {page['next_offset']}")
     elif page["missing"]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from swarm.base.durations import MINUTE, format_duration
 from swarm.base.errors import SwarmError
 from swarm.base.limits import format_size
-from swarm.base.text import count_of, one_line, quoted
+from swarm.base.text import count_of, one_line, plain_text, quoted
 from swarm.config.model import Config, Node, Trigger
 from swarm.runner.place_openers import place_without_run
 from swarm.runner.traffic import as_allowed, recording_traffic
@@ -75,7 +75,7 @@ def _run(config: Config, store: Store, node: Node, trigger: Trigger) -> _Printed
     elif finished.timed_out:
         fault = SwarmError(f"the command ran past {format_duration(timeout)}", "make it faster")
     elif finished.exit_code:
-        said = one_line(finished.stderr[-200:], 200)
+        said = one_line(plain_text(finished.stderr)[-200:], 200)
         fault = SwarmError(
             f"the command exited with {finished.exit_code}" + (f": {said}" if said else "")
         )
