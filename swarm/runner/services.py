@@ -26,6 +26,7 @@ from swarm.system.process import Finished
 
 KEEPER = Path(__file__).parents[1] / "system/service_keeper.py"
 _LOOK_EVERY = 0.05
+_IDLE_LOOKS, _LONGEST_SETTLING = 3, 5.0
 _PATIENCE = 30.0  # for the keeper of a running service to answer
 _MOST_PORTS = 20  # of one service
 _OUTPUT_LOGGED = 10_000  # characters
@@ -222,10 +223,18 @@ class _Server:
                 instead = f", but only {listing(map(str, ports))}" if ports else ""
                 self._break_down(f"did not open port {port} in {format_duration(timeout)}{instead}")
             elif port in (ports := self._listed_ports(max(left, _PATIENCE))):
+                self._let_it_settle()
                 self.is_ready = True
                 return
             else:
                 self._stop.wait(_LOOK_EVERY)
+
+    def _let_it_settle(self) -> None:
+        """PostgreSQL, for one, opens its port first and turns clients away until it has started."""
+        deadline, idle_looks = time.monotonic() + _LONGEST_SETTLING, 0
+        while idle_looks < _IDLE_LOOKS and time.monotonic() < deadline:
+            idle_looks = 0 if self._ask(b"!", _PATIENCE)[0] == b"busy" else idle_looks + 1
+            self._stop.wait(_LOOK_EVERY / 2)
 
     def _break_down(self, ending: str) -> None:
         self.breakdown = Breakdown(self.service, ending, self._finished, self._traffic)
@@ -238,7 +247,9 @@ class _Server:
             try:
                 self._keeper.settimeout(patience)
                 self._keeper.send(question)
-                said, descriptors, _, _ = socket.recv_fds(self._keeper, 4096, int(question != b"?"))
+                said, descriptors, _, _ = socket.recv_fds(
+                    self._keeper, 4096, int(question.isdigit())
+                )
             except TimeoutError:  # a late answer would pass for that to the next question
                 self._keeper.shutdown(socket.SHUT_RDWR)
             except OSError:

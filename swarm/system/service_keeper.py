@@ -1,8 +1,9 @@
 """Runs a service inside its sandbox, and lets the runner reach the network that it has there.
 
 It runs as `python -IS service_keeper.py FD COMMAND...`, so it uses the standard library alone.
-The runner asks on FD: `?` for the ports that the service listens on, and `4` or `6` for a new
-socket, which stays in the network namespace where it was made. Its end is the sandbox's end.
+The runner asks on FD: `?` for the ports that the service listens on, `!` for whether it is busy,
+and `4` or `6` for a new socket, which stays in the network namespace where it was made. When FD
+closes, the sandbox ends.
 """
 
 import contextlib
@@ -25,11 +26,26 @@ def open_ports() -> set[int]:
     return {int(row[1].rpartition(":")[2], 16) for row in rows if row[3] == LISTENING}
 
 
+def is_busy() -> bool:
+    """Whether any thread in the sandbox, but for our own, wants the processor or the disk."""
+    files = (f for f in Path("/proc").glob("[0-9]*/task/*/stat") if f.parts[2] != str(os.getpid()))
+    return any(file.read_bytes().rpartition(b")")[2].split()[0] in b"RD" for file in files)
+
+
+def reply(question: bytes, of_the_gateway: set[int]) -> str:
+    if question == b"?":
+        return " ".join(["ports", *map(str, open_ports() - of_the_gateway)])
+    try:
+        return "busy" if is_busy() else "idle"
+    except OSError:  # a process has just ended
+        return "busy"
+
+
 def answer(runner: socket.socket, of_the_gateway: set[int]) -> None:
     with contextlib.suppress(OSError):
         while question := runner.recv(1):
             if question not in FAMILIES:
-                runner.send(" ".join(["+", *map(str, open_ports() - of_the_gateway)]).encode())
+                runner.send(reply(question, of_the_gateway).encode())
                 continue
             try:
                 with socket.socket(FAMILIES[question]) as made:

@@ -79,6 +79,23 @@ def test_a_setup_that_gave_up_on_a_slow_service_is_run_again(make_team, redis):
     assert (team.last_run["reason"], team.last_run["answer"]) == (None, "1")
 
 
+def test_one_that_opens_its_port_early_is_left_to_finish_starting(make_team):
+    serve = """import socket, time
+server, end = socket.create_server(("", 7000)), time.time() + 0.5
+while True:
+    server.setblocking(is_up := time.time() > end)
+    try:
+        with server.accept()[0] as client:
+            client.sendall(b"up" if is_up else b"starting")
+    except BlockingIOError:
+        pass"""
+    ask = "import socket; assert socket.create_connection(('localhost', 7000)).recv(9) == b'up'"
+    services = {"db": {"command": [sys.executable, "-c", serve], "port": 7000}}
+    team = make_team(services=services, setup=[[sys.executable, "-c", ask]], **CLOSED)
+    team.do("true")
+    assert team.last_run["reason"] is None
+
+
 def test_other_ports_and_ipv6_are_reached_and_a_home_keeps_nothing(make_swarm, redis):
     both = "redis-server --port 7001 --bind '-::1' 127.0.0.1 --daemonize yes --pidfile /tmp/pid"
     both += "; until redis-cli -p 7001 ping; do sleep 0.1; done; cd; exec redis-server"
@@ -145,7 +162,7 @@ def test_it_ends_with_its_run(make_swarm, tmp_path, end):
 def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_team, redis):
     first = "redis-cli set junk 1; echo \"$told\" | grep 'cache on localhost:6379' >a/two"
     later = "redis-cli keys '*' >a/one"
-    agent = f'told=$(cat); case "$told" in *"started afresh"*) {later};; *) {first};; esac; echo Do'
+    agent = f'told=$(cat); case "$told" in *"have started"*) {later};; *) {first};; esac; echo Do'
     node = model("it", command=None, services={"cache": redis}, **CLOSED)
     team = make_team(
         ROLE,
