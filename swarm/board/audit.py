@@ -20,7 +20,7 @@ from swarm.tasks import claims, dependencies, pool
 from swarm.tasks.parts import has_unfinished_parts
 
 # A claim after one of these is the same work's next step.
-_GOES_ON: tuple[ClaimOutcome, ...] = ("delegated", "submitted")
+_GOES_ON: tuple[ClaimOutcome, ...] = ("delegated", "waiting", "submitted")
 
 
 def audit(tx: Tx, since: float, until: float, limit: int) -> Audit:

@@ -11,7 +11,7 @@ from swarm.store.transaction import Tx
 from swarm.tasks.claims import claims_on
 from swarm.tasks.parts import part_tasks
 
-_HANDED_IN = ("done", "review", "delegated", "submitted")
+_HANDED_IN = ("done", "review", "delegated", "waiting", "submitted")
 _LET_GO = ("blocked", "released", "passed")
 # The text of these events is their actor's own.
 _SPOKEN = ("comment", "progress", "accepted", "verified", "refuted")

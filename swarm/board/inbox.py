@@ -13,6 +13,7 @@ from swarm.store.orm import SQL, fn
 from swarm.store.tables.approvals import Approval
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
+from swarm.tasks.findings import findings_of
 
 InboxItem = TypedDict(
     "InboxItem",
@@ -25,6 +26,7 @@ InboxItem = TypedDict(
         "commands": list[str],
         "reply_to": NotRequired[int | None],
         "outcome": NotRequired[str | None],
+        "findings": NotRequired[list[str]],
         "result_version": NotRequired[int],
         "blocker_version": NotRequired[int],
     },
@@ -113,6 +115,8 @@ def _of_a_task(tx: Tx, asked: Approval) -> InboxItem:
         verbs.append("handoff diff {}")
     item = _item(asked.kind, task.id, asked.node, asked.summary, asked.created_at, *verbs)
     item["result_version" if is_review else "blocker_version"] = version
+    if is_review and (findings := findings_of(tx, task)):
+        item["findings"] = findings
     return item
 
 

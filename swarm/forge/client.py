@@ -87,6 +87,9 @@ class Client(ABC):
             self._api.send("POST", "/pulls", head=branch, base=base, title=title, body=body)
         )
 
+    def describe_pull(self, number: int, body: str) -> None:
+        self._api.send("PATCH", f"/pulls/{number}", body=body)
+
     def close_pull(self, number: int) -> None:
         self._api.send("PATCH", f"/pulls/{number}", state="closed")
 
@@ -327,6 +330,7 @@ def _pull(found: Any) -> Pull:
         # Not by `ref`, which Gitea changes when the branch is deleted.
         branch=found["head"]["label"].rpartition(":")[2],
         base=found["base"]["ref"],
+        body=found.get("body") or "",
     )
 
 

@@ -37,6 +37,7 @@ class Pull(NamedTuple):
     may_conflict: bool  # Gitea says so of a draft too, and while it is still finding out
     branch: str
     base: str
+    body: str = ""
 
 
 class Remark(NamedTuple):

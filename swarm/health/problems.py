@@ -24,6 +24,7 @@ CHECKS: tuple[Callable[[Survey], Iterator[Symptom]], ...] = (
     triggers.failing,
     work_problems.unknown_deploys,
     work_problems.uncommitted,
+    work_problems.red_bases,
     node_problems.overdue,
     node_problems.failing,
     node_problems.over_budget,

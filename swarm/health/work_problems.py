@@ -1,13 +1,16 @@
-"""What keeps finished work from reaching the world: git, the forge, and unknown deploys."""
+"""What keeps finished work from reaching the world: git, the forge, a red base, unknown deploys."""
 
 from collections.abc import Iterator
 
-from swarm.base.text import one_line
+from swarm.base.text import listing, one_line
 from swarm.core import problems
 from swarm.core.machines import this_machine
 from swarm.core.problem_kinds import has_cause
 from swarm.health.survey import Survey, Symptom
 from swarm.holds.deploy_queue import unsettled_deploys
+from swarm.store.shapes.work import RedBase
+from swarm.store.tables.handoffs import Handoff
+from swarm.tasks.red_bases import cure, describe, held_tasks
 
 
 def forge_outage(survey: Survey) -> Iterator[Symptom]:
@@ -43,3 +46,17 @@ def uncommitted(survey: Survey) -> Iterator[Symptom]:
                 node.name,
                 is_mailed=True,
             )
+
+
+def red_bases(survey: Survey) -> Iterator[Symptom]:
+    """A base is one problem, however many tasks it holds up."""
+    by_base: dict[str, list[tuple[Handoff, RedBase]]] = {}
+    for task, red in held_tasks(survey.tx):
+        if task.receiver in survey.nodes and task.work:
+            topic = f"{task.work['repository']} {task.work['base']}"
+            by_base.setdefault(topic, []).append((task, red))
+    for topic, held in by_base.items():
+        task, red = max(held, key=lambda each: each[1]["trial"]["at"])
+        names = listing(f"task {each.id}" for each, _ in held)
+        message = f"{describe(task, red)}, which holds up {names}"
+        yield Symptom("base", message, cure(task), task.receiver, topic)

@@ -25,7 +25,7 @@ def after_run(tx: Tx, run: Run, cause: BackOffCause | None) -> None:
         reason = f"a process of run {run.id} could not be ended"
         holds.place(tx, None, kind=holds.SURVIVORS, node=run.node, set_by=SYSTEM, reason=reason)
         holds.request_health_check(tx)
-    elif cause not in ("backend", "stopped"):  # a cool-down covers the first
+    elif cause not in ("backend", "base", "stopped"):  # a cool-down covers the first
         _strike(tx, run.node, cause, reason)
 
 

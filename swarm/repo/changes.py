@@ -6,6 +6,7 @@ from typing import NamedTuple
 from swarm.base.text import listing, storable
 from swarm.core.commits import FILES_KEPT
 from swarm.repo.branches import Branch
+from swarm.repo.changed_tests import altered_tests
 from swarm.repo.conflicts import Conflict
 from swarm.repo.diffs import diff_of, size_of
 from swarm.repo.gates import gate_files
@@ -30,6 +31,7 @@ class Change(NamedTuple):
     left_out: str | None
     fault: str | None  # what the agent must mend before anyone looks at it
     gate_files: Sequence[str] = ()
+    altered_tests: Sequence[str] = ()
     size: Size | None = None
 
     @property
@@ -50,10 +52,10 @@ def cut(swarm: Swarm, branch: Branch, head: str) -> Change:
     ]
     fault = conflict_text(left) if left else secret_in(repository, redactor, onto, tip)
     diff = diff_of(repository.git, onto, tip, redactor, DIFF_KEPT)
-    gates = gate_files(repository, onto, tip)
+    gates, altered = gate_files(repository, onto, tip), altered_tests(repository, onto, tip)
     size = size_of(repository.git, onto, tip)
     return Change(
-        tip, onto, repository.tree_of(tip), files, diff, left_out, fault, gates, size=size
+        tip, onto, repository.tree_of(tip), files, diff, left_out, fault, gates, altered, size=size
     )
 
 
@@ -102,6 +104,7 @@ def store_change(tx: Tx, task: Handoff, change: Change) -> None:
         diff=change.diff or None,
         left_out=change.left_out,
         gate_files=[*change.gate_files] or None,
+        altered_tests=[*change.altered_tests] or None,
         landing=None,
     )
     reviewers.void_acceptances(tx, task)

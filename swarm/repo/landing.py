@@ -23,12 +23,12 @@ from swarm.repo.scope import Scope
 from swarm.repo.secret_scan import known_secrets
 from swarm.repo.verdicts import Verdict, needs_checks, note_verdict
 from swarm.session import Swarm
-from swarm.store.shapes.work import Work
+from swarm.store.shapes.work import RedBase, Work
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.system.git.messages import commit_message
 from swarm.system.git.repository import Commit, Repository
-from swarm.tasks import changes, landings, results, reviewers
+from swarm.tasks import changes, landings, lifecycle, results, reviewers
 from swarm.tasks.pauses import pause_over
 
 
@@ -121,13 +121,19 @@ def note_wait(swarm: Swarm, task_id: int, error: SwarmError) -> None:
             landings.note_wait(tx, task, swarm.redact(error.message), swarm.redact(error.hint))
 
 
-def take_verdict(swarm: Swarm, task_id: int, unchecked: Unchecked, verdict: Verdict) -> None:
-    """A failure sends the task back to its agent, or a revert to the operator's review."""
+def take_verdict(
+    swarm: Swarm, task_id: int, unchecked: Unchecked, verdict: Verdict, red_base: RedBase | None
+) -> None:
+    """A failure of its own sends the task back to its agent, or a revert to the operator."""
     with swarm.store.write() as tx:
         task = changes.waiting_task(tx, task_id)
         if task is None or (task.work or {}).get("change") != unchecked.change.commit:
             return
         failure = verdict.failure and swarm.redact(verdict.failure)
+        if red_base:
+            changes.note_work(tx, task, red_base=red_base)
+            lifecycle.apply(tx, task, "base_red", failure)
+            return
         if failure and not unchecked.is_revert:
             when = f"With the newer commits of {unchecked.base}"
             if unchecked.head == unchecked.change.onto:
@@ -238,6 +244,7 @@ class _Landing:
             changes.note_work(tx, task, repository=where, base=self._base, onto=change.onto)
             changes.note_work(tx, task, left_out=change.left_out)
             changes.note_work(tx, task, gate_files=[*change.gate_files] or None)
+            changes.note_work(tx, task, altered_tests=[*change.altered_tests] or None)
             self._work = task.work or {}
             return task
 

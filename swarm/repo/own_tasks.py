@@ -56,11 +56,11 @@ def land_idle_work(
     destination: Destination,
     base: str,
     change: Change,
-    verdict: Verdict,
+    verdict: Verdict | None,
     words: str,
     note: Callable[[str], None],
 ) -> None:
-    """It has passed its checks. It needs no task if it can land at once."""
+    """It needs no task if it can land at once. With no `verdict` it has yet to pass its checks."""
     swarm, repository, run_id = caller.swarm, destination.repository, caller.actor.run_id
     node, branch = repository.node, Branch.of(repository, None)
     assert run_id is not None
@@ -79,7 +79,7 @@ def land_idle_work(
                 head = destination.head(base)
                 tree, conflicts = merged(repository, change.commit, change.onto, head)
                 files = [*repository.differences(head, tree)]
-                is_checked = tree == verdict.tree or not node.checks
+                is_checked = (verdict and tree == verdict.tree) or not node.checks
                 if files and not conflicts and is_checked and set(files) <= set(change.files):
                     title = f"Update {listing(map(storable, files), 3)}"
                     message = commit_message(
@@ -96,7 +96,8 @@ def land_idle_work(
                 what = f"for task {task_id}" if task_id else "with no task"
                 text = f"Work that {node.name} did {what}, in run {run_id}."
                 task = task_for(tx, destination, base, change, text, words)
-                note_verdict(tx, task, verdict)
+                if verdict:
+                    note_verdict(tx, task, verdict)
                 changes.note_work(tx, task, run=run_id)
                 runs.note_acted(tx)
                 note(f"its change lands as task {task.id}")

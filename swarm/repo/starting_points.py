@@ -68,6 +68,7 @@ def _start(caller: Caller, destination: Destination, task: Handoff | None) -> St
                 tx.update(task, branch=branch.name, work={"repository": place, "base": base})
                 changes.note_work(tx, task, carried=carried, reverts=work.get("reverts"))
                 changes.note_work(tx, task, run=caller.actor.run_id, land=land)
+                changes.note_work(tx, task, mends_base=work.get("mends_base"))
         branch.take_in_commits()
         scope = Scope(repository)
         narrow(branch, scope, base, head, carried)

@@ -2,10 +2,11 @@
 
 import hashlib
 import shlex
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from swarm.config.model import Node
+from swarm.config.model import Command, Node
 from swarm.config.scripts import named_scripts
 from swarm.store.shapes.work import CheckResult, Work
 from swarm.store.tables.handoffs import Handoff
@@ -21,6 +22,8 @@ class Verdict(NamedTuple):
     tree: str
     terms: str  # as they stood when the checks began
     failure: str | None = None
+    failed_check: Command | None = None
+    fails_without_change: bool | None = None
 
 
 def terms_of(node: Node) -> str:
@@ -31,6 +34,7 @@ def terms_of(node: Node) -> str:
     terms = (
         node.setup,
         node.checks,
+        node.tests,
         node.worktree_workdir,
         node.sandbox,
         sorted(node.env.items()),
@@ -45,10 +49,22 @@ def needs_checks(node: Node, work: Work, tree: str) -> bool:
 
 
 def note_verdict(tx: Tx, task: Handoff, verdict: Verdict) -> None:
-    tree, terms, failure = verdict
-    node = tx.config.nodes.get(task.receiver)
-    commands = node.checks if node and not failure else ()
-    checks: list[CheckResult] = [{"command": shlex.join(each), "passed": True} for each in commands]
     changes.note_work(
-        tx, task, checked=tree, checked_with=terms, checks=checks or None, failure=failure
+        tx,
+        task,
+        checked=verdict.tree,
+        checked_with=verdict.terms,
+        checks=[*_results(tx.config.nodes.get(task.receiver), verdict)] or None,
+        fails_without_change=verdict.fails_without_change,
+        failure=verdict.failure,
     )
+
+
+def _results(node: Node | None, verdict: Verdict) -> Iterator[CheckResult]:
+    """None runs after one has failed, or after `setup` has."""
+    if node is None or (verdict.failure and not verdict.failed_check):
+        return
+    for check in node.checks:
+        yield {"command": shlex.join(check), "passed": check != verdict.failed_check}
+        if check == verdict.failed_check:
+            return

@@ -100,6 +100,27 @@ class Acceptance:
         finally:
             self._report_what_it_left()
 
+    def excused_by_base(self, execution: Execution) -> Execution:
+        """Call this last. A check that still fails, and does so on the base too, costs nothing."""
+        worktree = self._worktree
+        if worktree is None or execution.event != "checks_failed":
+            return execution
+        try:
+            if (blamed := worktree.blame()) is None:
+                return execution
+            fault, red_base = blamed
+            if red_base is None:
+                return execution._replace(reason=fault)
+            if self._place.task_id:
+                return execution._replace(
+                    reason=fault, excused=True, cause="base", red_base=red_base
+                )
+            worktree.keep(execution.answer)  # It becomes a task, which can wait.
+            return execution._replace(status="ok", reason=fault, rejected=False, event=None)
+        except (SwarmError, OSError) as error:
+            self._place.log.note(f"the base could not be tried: {error}")
+            return execution._replace(excused=self._place.is_stopped)
+
     @property
     def can_reopen(self) -> bool:
         """Whether the agent could mend, where it is, what has just been refused."""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from swarm.base.errors import SwarmError
 from swarm.config.model import Node
+from swarm.gateway.traffic import Traffic
 from swarm.repo.destination import Destination
 from swarm.runner.checkout_workspace import CheckoutWorkspace, throwaway
 from swarm.runner.checks import Fault, failed_setup, failing_checks
@@ -41,8 +42,13 @@ def all_faults(
     place: RunPlace, destination: Destination, commit: str, base: str, head: str
 ) -> list[Fault]:
     """Those of every check, or else that of `setup`. It is for comparing commits."""
-    with fresh_checkout(place, destination, commit, base, head):
-        return [Fault(fault)] if (fault := failed_setup(place)) else [*failing_checks(place)]
+    traffic = place.network.traffic if place.network else Traffic()
+    wanted, needed = traffic.wanted.copy(), traffic.needed.copy()
+    try:
+        with fresh_checkout(place, destination, commit, base, head):
+            return [Fault(fault)] if (fault := failed_setup(place)) else [*failing_checks(place)]
+    finally:  # The hosts that this commit needs say nothing of those that the change does.
+        traffic.wanted, traffic.needed = wanted, needed
 
 
 def blame_the_base(

@@ -1,7 +1,8 @@
 """Checks a finished change again, with no model, since what would land is not what was checked.
 
 Changes take turns, or each landing would void the checks of all the others. The line is the
-outbox's rows of the kind `recheck`, and whoever holds its lock works them off.
+outbox's rows of the kind `recheck`, and whoever holds its lock works them off. The row of a task
+that waits on its base is a look at that base.
 """
 
 import threading
@@ -11,12 +12,17 @@ from swarm.base.errors import SwarmError
 from swarm.core import outbox
 from swarm.repo import landing
 from swarm.repo.verdicts import Verdict, terms_of
+from swarm.runner.base_trials import blame, look_at_base
 from swarm.runner.checks import Fault
 from swarm.runner.fresh_checkouts import SetupFailed, fault_in_fresh_checkout
 from swarm.runner.place_openers import place_of_run
+from swarm.runner.proofs import fails_without_change
 from swarm.session import Swarm
+from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.outbox import Outbox
+from swarm.store.transaction import Tx
 from swarm.system.locks import Lock, try_lock
+from swarm.tasks import red_bases
 from swarm.upkeep.outbox import drain_without_waiting, due_here, worker_lock
 
 _MOST_ROUNDS = 5  # on a base that keeps moving
@@ -43,11 +49,22 @@ def take_the_line(swarm: Swarm) -> Lock | None:
 def carry_out(swarm: Swarm, row: Outbox, lock: Lock) -> None:
     """The lock keeps others off the row, so after a kill it is due again at once."""
     task_id = outbox.payload_of(row)["recheck"]["task"]
-    is_over = recheck(swarm, task_id, lock)
+    with swarm.store.read() as tx:
+        task = _waiting_on_base(tx, task_id)
+    if task:
+        look_at_base(landing.as_configured_now(swarm), task, lock)
+    is_over = task is not None or recheck(swarm, task_id, lock)
     with swarm.store.write() as tx:
         outbox.complete(tx, row.id)
-        if not is_over:
+        if task := _waiting_on_base(tx, task_id):
+            red_bases.look_later(tx, task)
+        elif not is_over:
             landing.try_again(tx, task_id, after=_TRY_AGAIN_AFTER)
+
+
+def _waiting_on_base(tx: Tx, task_id: int) -> Handoff | None:
+    task = tx.get(Handoff, task_id)
+    return task if task and task.state == red_bases.BASE else None
 
 
 def recheck(swarm: Swarm, task_id: int, lock: Lock) -> bool:
@@ -78,6 +95,12 @@ def _check(swarm: Swarm, task_id: int, unchecked: landing.Unchecked, lock: Lock)
             if not is_revert:
                 raise
             fault = Fault(error.message)  # a broken base must not keep the operator from reverting
-    landing.take_verdict(
-        swarm, task_id, unchecked, Verdict(tree, terms, fault.text if fault else None)
-    )
+        verdict, red_base = Verdict(tree, terms), None
+        if fault and not is_revert and repository.node.workspace == "worktree":
+            fault, red_base = blame(swarm, place, destination, fault, commit, base, head)
+        if fault:
+            verdict = verdict._replace(failure=fault.text, failed_check=fault.check)
+        elif not is_revert:
+            proof = fails_without_change(place, destination, commit, base, head)
+            verdict = verdict._replace(fails_without_change=proof)
+    landing.take_verdict(swarm, task_id, unchecked, verdict, red_base)

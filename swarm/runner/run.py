@@ -10,6 +10,7 @@ from swarm.config.model import Node
 from swarm.core import messages, runs, usage
 from swarm.core.wakes import count_wake, earliest_wake
 from swarm.holds import backoff
+from swarm.repo.changes import conflict_text
 from swarm.repo.starting_points import ForeignConflict
 from swarm.runner.acceptance import accepting
 from swarm.runner.admission import could_use_another_run, wait_for_slot
@@ -41,7 +42,7 @@ from swarm.upkeep.outbox import drain
 
 class Assignment(NamedTuple):
     briefing: Briefing
-    relayed: str | None  # a part's result, which stands in for the agent's answer
+    relayed: str | None  # a result that is there already, which stands in for the agent's answer
 
 
 def carry_out(swarm: Swarm, node: Node, run: Run, lock: Lock, serve: Serve) -> Run:
@@ -153,8 +154,12 @@ def _work(
         # Only while the agent runs, so that no check can act as the node.
         serving = partial(listening, place.socket_path, caller, serve, place.log.note)
         if assigned.relayed is not None:
-            place.log.note("no agent runs: the result of the task's last part is checked")
-            execution = acceptance.accept(Execution("ok", answer=assigned.relayed))
+            place.log.note("no agent runs: the result that was handed in is checked")
+            execution = Execution("ok", answer=assigned.relayed)
+            if conflicts := briefing.get("conflicts"):  # only an agent may resolve them
+                files = [name for each in conflicts for name in each["marked"] + each["unmarked"]]
+                execution = Execution("failed", conflict_text(files), rejected=True)
+            execution = acceptance.accept(execution)
         elif command := place.node.command:  # a review has anchored its script there
             prompt = _brief(caller, place, briefing).encode()
             with serving():
@@ -166,6 +171,7 @@ def _work(
                 with serving():
                     execution = model.start(_brief(caller, place, briefing))
                 execution = mended(acceptance.accept(execution), model, acceptance, serving)
+        execution = acceptance.excused_by_base(execution)
         if execution.reason:
             place.log.note(f"{execution.status}: {execution.reason}")
         return execution

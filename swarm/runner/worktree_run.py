@@ -19,14 +19,17 @@ from swarm.repo.secret_scan import files_with_secrets, known_secrets
 from swarm.repo.starting_points import Start, start_work
 from swarm.repo.verdicts import Verdict, note_verdict, terms_of
 from swarm.repo.worktrees import Worktree
+from swarm.runner.base_trials import blame
 from swarm.runner.briefing_records import WorktreeBriefing
 from swarm.runner.checkout_workspace import CheckoutWorkspace
-from swarm.runner.checks import failed_setup
+from swarm.runner.checks import Fault, failed_setup
 from swarm.runner.fresh_checkouts import blame_the_base, fault_in_fresh_checkout
+from swarm.runner.proofs import fails_without_change
 from swarm.runner.run_place import RunPlace
 from swarm.runner.workspaces import holding
 from swarm.session import Caller
 from swarm.store.retries import with_retries
+from swarm.store.shapes.work import RedBase
 from swarm.store.tables.handoffs import Handoff
 from swarm.tasks.run_endings import claim_of
 
@@ -67,6 +70,8 @@ class WorktreeRun:
         self._base, self._head, self.conflicts, self._carried = start
         self._change: Change | None = None
         self._terms = terms_of(place.node)
+        self._verdict: Verdict | None = None  # once the change has passed
+        self._failed: Fault | None = None  # what its last checks said
 
     def begin(self, cleanup: contextlib.ExitStack) -> str | None:
         """Returns how `setup` failed, if the task's own work broke it. The agent must mend that."""
@@ -100,6 +105,7 @@ class WorktreeRun:
     def fault(self) -> str | None:
         """Fixes the change, and says why it may not land."""
         place, worktree = self._place, self._worktree
+        self._verdict = self._failed = None
         _tell(self._caller, self._place, worktree.save())
         resolve(worktree.branch, self.conflicts)
         with worktree.repository.lock():
@@ -107,16 +113,26 @@ class WorktreeRun:
         self._change = change = cut(self._caller.swarm, worktree.branch, self._head)
         if change.left_out:
             place.log.note(change.left_out)
-        if (
-            faults := "\n".join(filter(None, (worktree.fault, change.fault)))
-        ) or not place.node.checks:
-            return faults or None
-        commit = change.commit or self._head
-        fault = fault_in_fresh_checkout(place, self._destination, commit, self._base, self._head)
-        if fault and change.left_out:
-            lacking = "The checks ran on a fresh checkout of the change, which lacks these files."
-            return f"{fault.text}\n\n{lacking}\n{change.left_out}"
-        return fault.text if fault else None
+        if faults := "\n".join(filter(None, (worktree.fault, change.fault))):
+            return faults
+        trial = (self._destination, change.commit or self._head, self._base, self._head)
+        if place.node.checks and (fault := fault_in_fresh_checkout(place, *trial)):
+            self._failed = fault
+            return _explained(fault, change)
+        proof = fails_without_change(place, *trial)
+        self._verdict = Verdict(change.tree, self._terms, fails_without_change=proof)
+        return None
+
+    def blame(self) -> tuple[str, RedBase | None] | None:
+        """Tries the base, if a check has just failed. Returns the fault that counts."""
+        fault, change = self._failed, self._change
+        if fault is None or change is None:
+            return None
+        commit, swarm = change.commit or self._head, self._caller.swarm
+        fault, red_base = blame(
+            swarm, self._place, self._destination, fault, commit, self._base, self._head
+        )
+        return _explained(fault, change), red_base
 
     @property
     def can_reopen(self) -> bool:
@@ -135,7 +151,7 @@ class WorktreeRun:
             with_retries(lambda: self._store(change))
         else:
             words = caller.swarm.redact(storable(words)).strip()[:8000]
-            verdict, note = Verdict(change.tree, self._terms), self._place.log.note
+            verdict, note = self._verdict, self._place.log.note
             land_idle_work(caller, self._destination, self._base, change, verdict, words, note)
             name = self._place.node.name
             text = f"Some of what {name} wrote with no task was left out: cron-swarm logs {name}"
@@ -150,7 +166,8 @@ class WorktreeRun:
             if claim := claim_of(tx, runs.find_run(tx, self._place.run_id)):
                 task = tx.need(Handoff, claim.handoff_id)
                 store_change(tx, task, change)
-                note_verdict(tx, task, Verdict(change.tree, self._terms))
+                if self._verdict:
+                    note_verdict(tx, task, self._verdict)
 
     def _put_away(self) -> None:
         try:
@@ -158,6 +175,13 @@ class WorktreeRun:
         except (SwarmError, OSError) as error:
             path = self._worktree.path
             self._place.log.note(f"the worktree {path} is kept, as its work is not saved: {error}")
+
+
+def _explained(fault: Fault, change: Change) -> str:
+    if not change.left_out:
+        return fault.text
+    lacking = "The checks ran on a fresh checkout of the change, which lacks these files."
+    return f"{fault.text}\n\n{lacking}\n{change.left_out}"
 
 
 def _tell(caller: Caller, place: RunPlace, news: str | None, branch: Branch | None = None) -> None:

@@ -139,7 +139,7 @@ def next_task(tx: Tx, node: str) -> Handoff | None:
 
 def take_to_check(tx: Tx, task: Handoff, run: Run) -> str | None:
     """Take a relayed task, and return the result to check. None if a part has been retried."""
-    if (relay := relays.relay_of(tx, task)) is None:
+    if (relay := relays.kept_result(tx, task) or relays.relay_of(tx, task)) is None:
         return None
     relays.hand_in(tx, take(tx, task, task.receiver, run=run, lease=None), relay)
     return relay.result

@@ -26,6 +26,7 @@ from swarm.tasks import (
     waits,
 )
 from swarm.tasks.parts import has_unfinished_parts
+from swarm.tasks.red_bases import BASE
 from swarm.tasks.states import MOST_REOPENINGS, MOST_ROUNDS
 from swarm.tasks.strangers import check_capped
 
@@ -48,7 +49,7 @@ def cancel(tx: Tx, handoff: Handoff, text: str | None) -> None:
 
 def retry(tx: Tx, handoff: Handoff, text: str | None) -> None:
     check_sender(tx, handoff, "retry")
-    if handoff.waiting_on == changes.MERGE:
+    if handoff.waiting_on in (changes.MERGE, BASE):
         waits.try_landing_now(tx, handoff, text)
         return
     if handoff.status not in ENDED:
@@ -79,7 +80,7 @@ def retry(tx: Tx, handoff: Handoff, text: str | None) -> None:
 def check_can_unblock(tx: Tx, task: Handoff) -> None:
     if tx.actor.name not in (task.owner, reports.answers_to(tx, task)):
         check_sender(tx, task, "unblock")
-    if task.status != "blocked":
+    if task.status != "blocked" and task.state != BASE:
         raise Refused(f"handoff {task.id} is {task.status}", "only a blocked task is unblocked")
     if task.rounds > MOST_ROUNDS and not tx.actor.is_operator:
         raise Refused(

@@ -11,9 +11,9 @@ _MOST_NAMES = 100
 
 
 def checked_of(task: Handoff) -> Checked | None:
-    """None unless its agent has finished, and has changed something."""
+    """None until its agent has finished, and for a task that has no work in git."""
     work = task.work or {}
-    if "change" not in work and "left_out" not in work:
+    if "onto" not in work:
         return None
     return {
         "commit": work.get("change"),
@@ -25,12 +25,14 @@ def checked_of(task: Handoff) -> Checked | None:
     }
 
 
-def findings_of(tx: Tx, task: Handoff) -> list[str]:
-    """Every reviewer reads these first."""
+def findings_of(tx: Tx, task: Handoff, known_as: str | None = None) -> list[str]:
+    """Every reviewer reads these first. A pull request knows the change as another commit."""
     findings = []
     if task.branch and (checked := checked_of(task)):
-        if checked["commit"]:
-            findings.append(_of_the_checks(tx, task, checked))
+        if commit := checked["commit"]:
+            findings.append(_of_the_checks(tx, task, checked, (known_as or commit)[:12]))
+        else:
+            findings.append("It has no change to land.")
         findings += _of_the_files(checked)
     if task.commits:  # as with `commit: true`, before anyone asked for a review
         commits = listing(each["sha"][:12] for each in task.commits)
@@ -38,11 +40,12 @@ def findings_of(tx: Tx, task: Handoff) -> list[str]:
     return findings
 
 
-def _of_the_checks(tx: Tx, task: Handoff, checked: Checked) -> str:
+def _of_the_checks(tx: Tx, task: Handoff, checked: Checked, commit: str) -> str:
     if failure := (task.work or {}).get("failure"):
         return f"This revert fails its checks: {failure}"
     if checked["checks"]:
-        return "Its checks passed: " + _names(f"`{each['command']}`" for each in checked["checks"])
+        commands = _names(f"`{each['command']}`" for each in checked["checks"])
+        return f"Its checks passed at {commit}: {commands}"
     node = tx.config.nodes.get(task.receiver)
     if node and node.checks:
         return "Its checks have yet to run. It lands only if they pass."

@@ -8,7 +8,7 @@ from swarm.core.problems import Subject
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.system.git.repository import Commit
-from swarm.tasks import changes, lifecycle, reports, reverts, reviewers
+from swarm.tasks import changes, lifecycle, red_bases, reports, reverts, reviewers
 from swarm.tasks.states import TABLE, Event
 
 
@@ -18,6 +18,7 @@ def finish(tx: Tx, task: Handoff, commit: Commit | None) -> None:
     if commit:
         record_commit(tx, task.receiver, task.id, *commit)
         reverts.note_landed(tx, task, commit.sha)
+        red_bases.request_looks(tx)
     if task.state in ENDED:  # cancelled in the last instant
         return
     left_out = f"\n\n{work['left_out']}" if "left_out" in work else ""
@@ -77,7 +78,7 @@ def pull_request_merged(tx: Tx, task: Handoff, url: str, commits: list[Commit]) 
 
 def is_at_work(task: Handoff) -> bool:
     """The merge of its pull request then waits until that work is ready, or has come to nothing."""
-    return task.state in ("in-progress", "review", "parts")
+    return task.state in ("in-progress", "review", "parts", "base")
 
 
 def takes_feedback(task: Handoff) -> bool:

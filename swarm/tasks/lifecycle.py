@@ -33,6 +33,7 @@ from swarm.tasks import (
     pool,
     questions,
     queue,
+    red_bases,
     relays,
     reports,
     results,
@@ -86,6 +87,7 @@ def apply(
     _write(tx, task, state, why, columns.get("owner"))
     record_on(tx, task, f"handoff.{task.status}", was=status, waiting_on=task.waiting_on, text=why)
     problems.follow_task(tx, task.id)
+    red_bases.follow(tx, task, rule.event)
     _call_whoever_is_next(tx, task)
     apply_all(tx, _consequences(tx, task, rule, was, former, why or ""))
 
@@ -144,7 +146,7 @@ def _pay(tx: Tx, task: Handoff, rule: Rule) -> None:
 
 
 def _prepare_for_queue(tx: Tx, task: Handoff) -> None:
-    if task.state in ("review", "approval", *LANDING, *ENDED):
+    if task.state in ("review", "approval", "base", *LANDING, *ENDED):
         results.forget(tx, task)
     if task.state in HELD and pool.takes_back(tx, task):
         tx.update(task, receiver=POOL)

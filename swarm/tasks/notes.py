@@ -91,7 +91,8 @@ def _give(tx: Tx, task: Handoff, text: str, **whose: object) -> list[Reached]:
 
 def reach(tx: Tx, task: Handoff) -> Reach:
     """How a note that is given now gets to whoever works on this unfinished task."""
-    if task.state in ("review", "approval", *LANDING):
+    was_about_to_land = task.state == "base" and "change" in (task.work or {})
+    if task.state in ("review", "approval", *LANDING) or was_about_to_land:
         return "no-run"
     if task.receiver != POOL and not _is_a_models(tx, task):
         return "history"

@@ -51,6 +51,14 @@ def relay_of(tx: Tx, task: Handoff) -> Relay | None:
     return Relay(parts, result, _delivery(tx, task, parts))
 
 
+def kept_result(tx: Tx, task: Handoff) -> Relay | None:
+    """What its last holder had handed in, if the task has since waited on its base."""
+    claim = claims.claims_on(tx, task.id)[-1]
+    if claim.outcome != "waiting":
+        return None
+    return Relay([], claim.answer or "", _delivery(tx, task, []))
+
+
 def hand_in(tx: Tx, claim: Claim, relay: Relay) -> None:
     """Put the parts' artifacts on the claim, as a holder's `done` would."""
     task = tx.need(Handoff, claim.handoff_id)

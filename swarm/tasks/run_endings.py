@@ -9,11 +9,12 @@ from swarm.core import messages
 from swarm.core.events import record
 from swarm.core.wakes import request_wake
 from swarm.holds.backoff import after_run
+from swarm.store.shapes.work import RedBase
 from swarm.store.tables.handoffs import Claim, Handoff
 from swarm.store.tables.holds import BackOffCause
 from swarm.store.tables.runs import Run, RunStatus
 from swarm.store.transaction import Tx
-from swarm.tasks import attempts, claims, lifecycle, reports, results
+from swarm.tasks import attempts, changes, claims, lifecycle, reports, results
 from swarm.tasks.checklist import Offer
 from swarm.tasks.queue import has_work
 from swarm.tasks.states import Event
@@ -32,9 +33,10 @@ class Execution(NamedTuple):
     model: str | None = None
     rejected: bool = False  # its work failed the checks, or was never checked
     cause: BackOffCause | None = None
-    is_relay: bool = False  # no agent ran: a part's result was checked
+    is_relay: bool = False  # no agent ran: a result that was there already was checked
     event: Event | None = None  # what the runner has found, for the task's table
     awaits_hosts: bool = False  # `setup` or a check was refused hosts, now parts of the task
+    red_base: RedBase | None = None  # the check that failed does so on the base too
 
 
 def claim_of(tx: Tx, run: Run) -> Claim | None:
@@ -68,7 +70,8 @@ def settle(tx: Tx, run: Run, execution: Execution) -> None:
         _end_claim(tx, claim, execution._replace(answer=answer, reason=reason))
     elif ok and answer:
         _pass_on_answer(tx, run, answer)
-    reports.end_reading(tx, run.node, run.id, ok=ok, excused=execution.excused)
+    has_read_them = ok or execution.red_base is not None
+    reports.end_reading(tx, run.node, run.id, ok=has_read_them, excused=execution.excused)
     tx.update(
         run,
         status=execution.status,
@@ -109,7 +112,7 @@ def _end_claim(tx: Tx, claim: Claim, execution: Execution) -> None:
     if execution.status == "stopped" and execution.event is None:
         why = f"stopped: {why}"
     if execution.is_relay:
-        why = f"its last part's result did not finish it: {why}"
+        why = f"the result that was handed in did not finish it: {why}"
     elif execution.answer:
         why += f"\nIts last words: {excerpt(execution.answer, _LEFT_FOR_THE_NEXT_ATTEMPT)}"
     rejected = execution.rejected and node and node.is_gated
@@ -119,6 +122,11 @@ def _end_claim(tx: Tx, claim: Claim, execution: Execution) -> None:
         lifecycle.apply(tx, task, execution.event, why, owner=OPERATOR)
     elif execution.awaits_hosts:
         lifecycle.apply(tx, task, "hosts_refused", why)
+    elif execution.red_base:
+        changes.note_work(tx, task, red_base=execution.red_base)
+        sent_up = reports.sent_up(tx, claim)
+        words = text or (sent_up.text if sent_up else execution.answer)
+        lifecycle.apply(tx, task, "base_red", execution.reason, answer=words)
     elif execution.excused or execution.is_relay:
         lifecycle.apply(tx, task, "interrupted", why)
     elif execution.event == "checks_failed":

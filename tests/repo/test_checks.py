@@ -34,7 +34,7 @@ def test_a_change_to_its_own_check_needs_the_operator_unless_it_is_named(make_te
 
 
 def test_a_check_that_passes_only_with_an_ignored_file_fails_and_names_it(make_team):
-    team = make_team(checks=["test -e a/data/own"], sandbox=True)
+    team = make_team(checks=[["sh", "-c", "grep 1 a/one || test -e a/data/own"]], sandbox=True)
     task = team.do("echo node >a/one; mkdir a/data; touch a/data/own")
     assert (team.state(task), team.read("a/one")) == ("open", "1\n")
     assert "a fresh checkout of the change, which lacks" in team.why(task)
@@ -74,12 +74,13 @@ def test_checks_that_were_changed_during_the_review_are_run(make_team, tmp_path,
         edits = {"checks": ["false"], "setup": ["rm a/two"], "env": {"STRICT": "yes"}}
         team.set(**{edit: edits[edit]})
     team.accept(task)
-    assert (team.settled(task), team.read("a/one")) == ("open", "1\n")
-    assert "When it was about to land, the check" in team.why(task)
+    assert (team.settled(task), team.read("a/one")) == ("base", "1\n")
+    assert "On main itself too, the check" in team.why(task)
 
 
 @pytest.mark.parametrize(
-    ("setting", "state"), [({"checks": ["false"]}, "open"), ({"reviewer": "operator"}, "review")]
+    ("setting", "state"),
+    [({"checks": ["grep 1 a/one"]}, "open"), ({"reviewer": "operator"}, "review")],
 )
 @pytest.mark.parametrize("has_task", [True, False])
 def test_a_config_that_is_edited_during_the_run_decides(team, tmp_path, setting, state, has_task):
@@ -147,7 +148,7 @@ def test_an_agent_that_broke_the_setup_gets_to_mend_it(make_team):
 def test_a_run_that_is_stopped_blames_neither_setup_nor_checks(make_team, tmp_path, step):
     started = tmp_path / "started"
     slow_on_its_work = ["sh", "-c", f"if [ -e a/new ]; then touch {started}; exec sleep 600; fi"]
-    team = make_team(checks=["false"])
+    team = make_team(checks=["test ! -e a/new"])
     task = team.do("touch a/new")
     team.set(**{step: [slow_on_its_work]})
     runner = team.swarm.start("run", "a")
@@ -182,7 +183,7 @@ def test_a_check_cannot_test_the_operators_copy(make_team):
     probe = f"import sys; sys.path.append('{team.root}/a'); import lib; assert lib.GOOD"
     team.set(checks=[[sys.executable, "-c", probe]])
     task = team.do("echo 'GOOD = False' >a/lib.py")
-    assert team.state(task) == "open"
+    assert team.state(task) == "base"
     assert "No module named 'lib'" in team.last_run["reason"]
 
 

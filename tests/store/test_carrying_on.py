@@ -23,7 +23,7 @@ from tests.support.waiting import wait_for
 
 EVERY_STATE = Path(__file__).with_name("formats") / "every_state.py"
 # No task is stored as new, and no release could ask a stranger.
-STATES = {2: {*get_args(State)} - {"new", "asked"}}
+STATES = {2: {*get_args(State)} - {"new", "asked", "base"}}
 STATES[1] = STATES[2] - {"time", "pull_request", "relayed", "relayed-capacity"}
 
 

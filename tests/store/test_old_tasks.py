@@ -21,7 +21,7 @@ def test_a_task_in_each_state_arrives_whole(request, database):
         del like["id"]
         for state, (status, waiting_on) in PUBLIC.items():
             old = {"status": status, "waiting_on": waiting_on, "is_relayed": "relayed" in state}
-            if state not in ("new", "asked"):  # format 2 stored neither
+            if state not in ("new", "asked", "base"):  # format 2 stored none of them
                 ids[state] = store.insert("handoff", **like | old)
         store.update("handoff", ids["pull_request"], work={"base": "main", "report": 2})
         store.update("handoff", ids["stranded"], card={"broken_prerequisites": [1]})

@@ -5,6 +5,12 @@ _TO_READ = {"approval": "approval", "deploy": "deploy"}
 
 
 def inbox(screen: Screen, items: list[InboxItem]) -> None:
+    for item in items:
+        if findings := item.get("findings"):
+            lines = "\n".join(findings).splitlines()
+            screen.note(
+                "\n  ".join([f"What cron-swarm found of task {item['id']}:", *lines]) + "\n"
+            )
     rows = ((i["kind"], i["id"], i["from"], local_time(i["since"]), _text(i)) for i in items)
     screen.table(("kind", "id", "from", "since", "text"), rows, "Nothing waits for you.")
     first_of_kind = {item["kind"]: item for item in reversed(items)}

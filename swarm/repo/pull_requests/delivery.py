@@ -1,5 +1,6 @@
 """Pushes a change and opens its pull request. It may be killed at any step, and tried again."""
 
+import re
 from zlib import crc32
 
 from swarm.base.durations import MINUTE
@@ -9,7 +10,7 @@ from swarm.core import problems
 from swarm.core.outbox import enqueue
 from swarm.core.problems import Subject
 from swarm.core.pull_requests import known_for, request_look
-from swarm.forge.client import open_forge
+from swarm.forge.client import Client, open_forge
 from swarm.forge.remote import Remote
 from swarm.forge.safe_text import inert, markdown, quotation
 from swarm.forge.shapes import BranchQueued, Pull
@@ -30,6 +31,9 @@ from swarm.tasks import cards, changes, landings, lifecycle
 from swarm.tasks.findings import findings_of
 
 _QUEUE_IS_ASKED_EVERY = 5 * MINUTE
+# An agent's words are quoted and a file's name is indented, so neither can start such a line.
+_OPENING, _CLOSING = "<!-- findings -->", "<!-- /findings -->"
+_OUR_PART = re.compile(f"^{_OPENING}.*?^{_CLOSING}", re.MULTILINE | re.DOTALL)
 
 
 def deliver(swarm: Swarm, remote: Remote, task: Handoff, ready: Ready) -> None:
@@ -98,33 +102,48 @@ def _push(visit: Visit, task: Handoff, ready: Ready, pull: Pull | None) -> Pull 
         if needs_checks(repository.node, task.work or {}, repository.tree_of(update.commit)):
             raise SwarmError(f"someone has just pushed to {row.branch}, so it is checked again")
         remote.push(update.commit, row.branch)
+    at = update.commit or theirs
     if pull is None:
-        pull = client.open_pull(row.branch, ready.base, *_title_and_body(swarm, task, ready))
+        pull = client.open_pull(row.branch, ready.base, *_title_and_body(swarm, task, ready, at))
     elif (pull := client.pull(pull.number)).state != "open":  # it ended just before the push
         return pull
-    elif row.number:
-        run, at = (task.work or {}).get("run"), update.commit or theirs
-        words = _words(swarm, task)
-        visit.say_once(pull, f"`{task.receiver}` answers, in run {run}, at {at}:\n\n{words}")
+    else:
+        found, run = _findings(swarm, task, at), (task.work or {}).get("run")
+        _renew_findings(client, pull, found)
+        if row.number:
+            answers = f"`{task.receiver}` answers, in run {run}, at {at}:"
+            visit.say_once(pull, f"{found}\n\n{answers}\n\n{_words(swarm, task)}")
     with swarm.store.write() as tx:
         _note_pushed(tx, row, pull, update.carried)
     return pull
 
 
-def _title_and_body(swarm: Swarm, task: Handoff, ready: Ready) -> tuple[str, str]:
-    title = inert(ready.message.partition("\n")[0])
-    return title, _introduction(swarm, task) + _words(swarm, task)
+def _title_and_body(
+    swarm: Swarm, task: Handoff, ready: Ready, commit: str | None = None
+) -> tuple[str, str]:
+    title, found = inert(ready.message.partition("\n")[0]), _findings(swarm, task, commit)
+    return title, f"{_marked(found)}\n\n{_introduction(swarm, task)}{_words(swarm, task)}"
+
+
+def _findings(swarm: Swarm, task: Handoff, commit: str | None) -> str:
+    with swarm.store.read() as tx:
+        findings = known_secrets(swarm).text("\n".join(findings_of(tx, task, commit)))
+    return f"cron-swarm found:\n\n{quotation(excerpt(findings, 4000))}"
+
+
+def _marked(findings: str) -> str:
+    return f"{_OPENING}\n{findings}\n\n{_CLOSING}"
+
+
+def _renew_findings(client: Client, pull: Pull, findings: str) -> None:
+    """The rest of the description stays as people have edited it, and so does one without ours."""
+    body = _OUR_PART.sub(lambda _: _marked(findings), pull.body, count=1)
+    if body != pull.body:
+        client.describe_pull(pull.number, body)
 
 
 def _words(swarm: Swarm, task: Handoff) -> str:
-    """The agent's, and below them ours."""
-    with swarm.store.read() as tx:
-        findings = "\n".join(findings_of(tx, task))
-    redactor = known_secrets(swarm)
-    words = markdown(redactor.text(task.result or ""))
-    if not findings:
-        return words
-    return f"{words}\n\ncron-swarm found:\n\n{quotation(redactor.text(excerpt(findings, 4000)))}"
+    return markdown(known_secrets(swarm).text(task.result or ""))
 
 
 def _its_issue(swarm: Swarm, task: Handoff) -> str:

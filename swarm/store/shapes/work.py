@@ -18,6 +18,19 @@ class Size(TypedDict):
     removed: int
 
 
+class BaseTrial(TypedDict):
+    commit: Text
+    terms: Text  # a digest of the checks
+    at: float
+    failing: list[Text] | None  # the commands of checks; None if `setup` failed
+
+
+class RedBase(TypedDict):
+    check: Text  # the command that failed on the task's change, and on its base
+    since: float
+    trial: BaseTrial  # the latest
+
+
 class Work(TypedDict, total=False):
     repository: Text  # from the config's folder
     base: Text
@@ -25,6 +38,8 @@ class Work(TypedDict, total=False):
     run: int  # the last that worked on it
     carried: Text  # a commit, of people's or of its pull request, that the work goes on from
     reverts: int  # a task
+    red_base: RedBase  # while it waits on its base, or is blocked for that
+    mends_base: bool  # it was unblocked from that wait, so the failure is now its own
     # Once the agent has finished:
     change: Text  # the commit that is checked and reviewed; absent if nothing has changed
     onto: Text  # the commit that it is a change to

@@ -33,7 +33,7 @@ Status = Literal[
     "shelved",
 ]
 WaitingOn = Literal[
-    "capacity", "parts", "prerequisites", "approval", "merge", "pull_request", "time"
+    "capacity", "parts", "prerequisites", "approval", "merge", "pull_request", "time", "base"
 ]
 # What a task waits on is part of its state. `swarm.tasks.states` explains each.
 State = Literal[
@@ -52,6 +52,7 @@ State = Literal[
     "stranded",
     "review",
     "approval",
+    "base",
     "merge",
     "pull_request",
     "done",
@@ -77,6 +78,7 @@ Priority = Literal["low", "normal", "high", "urgent"]
 ClaimOutcome = Literal[
     "done",
     "delegated",
+    "waiting",
     "review",
     "submitted",
     "passed",

@@ -11,7 +11,7 @@ from swarm.store.orm import (
 )
 
 HoldKind = Literal["pause", "throttle", "back-off", "survivors", "cool-down"]
-BackOffCause = Literal["backend", "stopped", "survivors", "start", "when"]
+BackOffCause = Literal["backend", "base", "stopped", "survivors", "start", "when"]
 CoolDownCause = Literal["limit", "login", "outage"]
 
 

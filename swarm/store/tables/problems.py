@@ -13,6 +13,7 @@ from swarm.store.orm import (
 # What the health check finds. These words are public: they are the `kind` in `status`.
 FoundKind = Literal[
     "backend",
+    "base",
     "budget",
     "daemon",
     "deploy",

@@ -105,7 +105,7 @@ def cancel(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
 def retry(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
     """Reopen a handoff of yours that has ended, with fresh attempts.
 
-    For a task that waits on its merge, it tries the landing now.
+    For a task that waits on its merge or its base, it tries that now.
     """
     handoff = find(tx, handoff_id)
     controls.retry(tx, handoff, text)
@@ -121,6 +121,12 @@ def unblock(
         int | None, _term("The one that you read; by default the one last shown you.", "N")
     ] = None,
 ) -> HandoffRecord:
-    """Answer a blocked task, which opens it again, unless its blocker was replaced."""
+    """Answer a blocked task, which opens it again, unless its blocker was replaced.
+
+    A task that waits on its base is given to its agent, which then has to make the check pass.
+    """
     task = find(tx, handoff_id)
+    if task.waiting_on == "base":  # It asks no question.
+        controls.unblock(tx, task, text)
+        return handoff_json(task)
     return handoff_json(answer_about(tx, task, "blocker", "approved", text, blocker_version))

@@ -1,0 +1,205 @@
+"""A check that fails on the base too is the base's fault."""
+
+import time
+
+import pytest
+import time_machine
+
+from swarm.base.durations import DAY, HOUR, MINUTE
+from swarm.runner.rechecks import work_off_rechecks
+from swarm.system import launch
+from swarm.upkeep.outbox import drain
+from tests.support.git import commit_all
+from tests.support.patches import replace_everywhere
+from tests.support.swarms import script
+
+GREEN = "test ! -e a/red"
+
+
+class Red:
+    """A team whose base fails its first check. That counts how often it meets the bare base."""
+
+    def __init__(self, make_team, folder, clock, *more_checks, **settings):
+        self.trials, self.clock = folder / "trials", clock
+        self.trials.touch()
+        count = script(f"ls a/work* || echo >>{self.trials}; {GREEN}")
+        settings = {"checks": [count, *more_checks], "max_attempts": 1} | settings
+        self.team = make_team({"a/red": ""}, **settings)
+        self.swarm, self.state = self.team.swarm, self.team.state
+
+    def do(self, source="", **more):
+        return self.team.do(f"touch a/work$SWARM_RUN; {source}\necho My answer", **more)
+
+    def later(self, seconds=2 * MINUTE):
+        self.clock.shift(seconds)
+        drain(self.swarm.opened, ["merge"])
+        work_off_rechecks(self.swarm.opened)
+
+    def mend(self):
+        self.team.git("rm", "-q", "a/red")
+        commit_all(self.team.root)
+
+    def go_on(self):
+        """The agent must not run again."""
+        self.team.run("exit 9")
+
+    @property
+    def tried(self):
+        return len(self.trials.read_text())
+
+    @property
+    def problems(self):
+        return {each["kind"]: each for each in self.swarm.call("status")["problems"]}
+
+
+@pytest.fixture
+def make_red(make_team, tmp_path, monkeypatch):
+    replace_everywhere(launch.start_detached, lambda *_: 0, monkeypatch.setattr)
+    with time_machine.travel(time.time()) as clock:
+        yield lambda *checks, **settings: Red(make_team, tmp_path, clock, *checks, **settings)
+
+
+@pytest.fixture
+def red(make_red):
+    return make_red()
+
+
+def test_tasks_wait_at_no_cost_until_one_that_mends_the_base_has_landed(red):
+    tasks = [red.do(), red.do(), red.do()]
+    assert [red.state(each) for each in tasks] == ["base"] * 3
+    shown = red.swarm.handoff(tasks[0])
+    assert shown["attempts"] == 0
+    assert "fails on main itself" in shown["wait"]["reason"]
+    assert red.swarm.call("status")["holds"] == []
+    assert red.problems.keys() == {"base"}
+    assert "holds up task 1, task 2, task 3" in red.problems["base"]["message"]
+    red.later()
+    assert red.tried == 1
+    red.later(HOUR)
+    assert red.tried == 2
+
+    assert red.state(red.do("rm a/red")) == "done"
+    red.later(0)
+    assert not red.problems
+    for each in tasks:
+        red.go_on()
+        shown = red.swarm.handoff(each)
+        assert (shown["status"], shown["result"]) == ("done", "My answer")
+    assert len(list(red.team.root.glob("a/work*"))) == 4
+
+
+def test_after_a_day_it_is_blocked_and_once_unblocked_it_spends_attempts(red):
+    task = red.do()
+    red.later(DAY - HOUR)
+    assert red.state(task) == "base"
+    red.later(HOUR)
+    shown = red.swarm.handoff(task)
+    assert (shown["status"], shown["owner"]) == ("blocked", "operator")
+    assert "base" in red.problems
+    red.swarm.call("handoff unblock", id=task)
+    assert not red.problems
+    red.team.run("true")
+    assert red.state(task) == "failed"
+
+
+def test_the_operator_may_give_the_base_to_the_agent_at_once(red):
+    task = red.do()
+    red.swarm.call("handoff unblock", id=task, text="Mend main")
+    assert "Mend main" in red.team.run("cat; rm a/red")["answer"]
+    assert red.state(task) == "done"
+
+
+def test_a_second_check_that_the_change_breaks_is_its_own_fault(make_red):
+    red = make_red("test ! -e a/mine")
+    task = red.do("touch a/mine")
+    assert red.state(task) == "failed"
+    assert "`test '!' -e a/mine` failed" in red.swarm.handoff(task)["result"]
+    assert red.state(red.do()) == "base"
+
+
+def test_a_failure_that_the_red_base_had_hidden_goes_to_the_agent(make_red):
+    red = make_red(checks=[script(f"{GREEN} && test ! -e a/mine")])
+    task = red.do("touch a/mine")
+    red.mend()
+    red.later()
+    red.go_on()
+    assert (red.state(task), red.swarm.handoff(task)["attempts"]) == ("open", 0)
+    red.team.run("rm a/mine")
+    assert red.state(task) == "done"
+
+
+def test_a_conflict_with_the_mended_base_goes_to_the_agent(red):
+    task = red.do("echo mine >a/red")
+    red.mend()
+    red.later()
+    red.go_on()
+    assert red.state(task) == "open"
+    assert "conflicts with newer commits in: a/red" in red.team.why(task)
+
+
+def test_an_accepted_change_waits_for_a_base_that_has_turned_red_and_is_not_asked_again(make_red):
+    red = make_red(reviewer="operator")
+    red.mend()
+    task = red.do()
+    commit_all(red.team.root, {"a/red": ""})
+    red.team.accept(task)
+    assert red.state(task) == "base"
+    red.mend()
+    red.later()
+    red.later()
+    assert (red.state(task), red.swarm.handoff(task)["result"]) == ("done", "My answer")
+
+
+def test_work_with_no_task_becomes_one_that_waits(red):
+    assert red.team.run("touch a/work")["status"] == "ok"
+    red.later()
+    assert (red.state(1), red.swarm.call("status")["holds"]) == ("base", [])
+    red.mend()
+    red.later()
+    red.later()
+    assert (red.team.root / "a/work").exists()
+
+
+def test_a_setup_that_fails_on_the_base_keeps_it_waiting_and_a_new_config_frees_it(red):
+    task = red.do()
+    red.team.set(setup=["false"])
+    red.later()
+    assert red.problems["base"]["message"].startswith("`setup` fails on main itself")
+    red.team.set(setup=["rm a/red"])
+    red.later()
+    assert red.state(task) == "open"
+
+
+def test_a_cause_outside_the_repository_is_tried_on_request(make_red, tmp_path):
+    red = make_red(checks=[script(f"cd {tmp_path}; test -e up")])
+    task = red.do()
+    (tmp_path / "up").touch()
+    red.later()
+    assert red.state(task) == "base"
+    red.swarm.call("handoff retry", id=task)
+    red.later(0)
+    assert red.state(task) == "open"
+
+
+def test_it_outlasts_a_restore_its_pause_and_a_rename(red, tmp_path):
+    task = red.do()
+    assert red.swarm.cli("backup", tmp_path / "backup").code == 0
+    assert red.swarm.cli("restore", tmp_path / "backup").code == 0
+    red.mend()
+    red.later(2 * DAY)
+    assert (red.state(task), red.tried) == ("base", 1)
+    red.swarm.configure({"b": red.team.node | {"renamed_from": ["a"], "command": "false"}})
+    red.swarm.call("resume", all=True)
+    red.later()
+    red.swarm.run("b")
+    assert red.state(task) == "done"
+
+
+def test_a_cancel_ends_the_problem_and_the_trials(red):
+    task = red.do()
+    red.swarm.call("handoff cancel", id=task)
+    red.later(2 * HOUR)
+    assert (red.problems, red.tried) == ({}, 1)
+    red.swarm.call("handoff retry", id=task)
+    red.team.run("touch a/work")
+    assert red.state(task) == "base"
