@@ -21,6 +21,7 @@ from swarm.doctor import (
     network,
     scheduler,
     servers,
+    services,
     worktrees,
 )
 from swarm.doctor.as_scheduled import as_scheduled
@@ -61,6 +62,7 @@ def _examine_here(config: Config, quick: bool, only: str | None = None) -> Itera
         "leaks": lambda: leaks.try_leaks(config),
         forges.CHECK: lambda: forges.try_forge(config),
         worktrees.CHECK: lambda: worktrees.try_worktrees(config, nodes, quick=quick),
+        services.CHECK: lambda: services.try_services(config, nodes, quick=quick),
         "credentials": lambda: network.try_credentials(config, nodes),
         agents.SETUP_CHECK: lambda: agents.try_setups(config, nodes),
         "triggers": lambda: servers.try_triggers(config),

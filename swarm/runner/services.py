@@ -29,7 +29,7 @@ _LOOK_EVERY = 0.05
 _IDLE_LOOKS, _LONGEST_SETTLING = 3, 5.0
 _PATIENCE = 30.0  # for the keeper of a running service to answer
 _MOST_PORTS = 20  # of one service
-_OUTPUT_LOGGED = 10_000  # characters
+_OUTPUT_LOGGED = 4000  # characters
 _LOOPBACKS = ((b"4", "127.0.0.1"), (b"6", "::1"))
 
 

@@ -177,6 +177,18 @@ def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_te
     assert "cache on localhost:6379" in team.read("a/two")
 
 
+def test_doctor_tries_those_of_a_node_with_no_worktree(make_swarm, redis):
+    ports = {"a": 6379, "b": 7000}
+    services = {
+        name: {"cache": redis | {"port": port, "timeout": "2s"}} for name, port in ports.items()
+    }
+    swarm = make_swarm({n: CLOSED | {"command": "true", "services": services[n]} for n in ports})
+    checks = swarm.cli("doctor", "--current-env", "--json").json["checks"]
+    works, fails = (each for each in checks if each["check"] == "services")
+    assert (works["status"], fails["status"]) == ("ok", "failed")
+    assert "did not open port 7000 in 2s, but only 6379" in fails["message"]
+
+
 def test_a_rehearsal_has_them(make_swarm, redis):
     node = {"services": {"cache": redis}, "command": "redis-cli ping"}
     (run,) = make_swarm({"a": CLOSED | node}).cli("rehearse", "a", "--json").json["runs"]
