@@ -1,19 +1,23 @@
-"""What waits for the operator: decisions, reviews, blockers and reports. No routine progress."""
+"""What waits for the operator: failures, decisions and reports. No routine progress."""
 
-from typing import Any, NamedTuple, NotRequired, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 from swarm.base.durations import iso
-from swarm.base.text import excerpt
-from swarm.core import approvals
+from swarm.base.text import excerpt, one_line, plain_text
+from swarm.core import approvals, problems
 from swarm.core.messages import UNREAD
 from swarm.core.privacy import can_see
+from swarm.core.problem_kinds import RULES
 from swarm.holds.deploy_queue import unsettled_deploys
 from swarm.questions.kinds import kind_named
 from swarm.store.orm import SQL, fn
 from swarm.store.tables.approvals import Approval
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
+from swarm.tasks import cards
 from swarm.tasks.findings import findings_of
+
+Trouble = Literal["failed", "lapsed"]
 
 InboxItem = TypedDict(
     "InboxItem",
@@ -24,6 +28,8 @@ InboxItem = TypedDict(
         "text": str,
         "since": str | None,
         "commands": list[str],
+        "trouble": NotRequired[Trouble],
+        "title": NotRequired[str],  # of what has failed or lapsed
         "reply_to": NotRequired[int | None],
         "outcome": NotRequired[str | None],
         "findings": NotRequired[list[str]],
@@ -35,36 +41,70 @@ _LONGEST_TEXT = 2000
 
 
 def inbox(tx: Tx, limit: int, skip: int = 0) -> list[InboxItem]:
-    """What needs a decision comes first, oldest first; then the latest reports."""
-    decisions = _decisions(tx)
-    items = decisions[skip : skip + limit]
-    latest = Handoff.select().where(_to_read(decisions)).order_by((Handoff.id + 0).desc())
+    """What has gone wrong, then what needs a decision, each oldest first; then the latest news."""
+    troubles, decisions = _troubles(tx), _decisions(tx)
+    items = [_trouble(tx, *each) for each in list(troubles.items())[skip : skip + limit]]
+    skip = max(skip - len(troubles), 0)
+    items += decisions[skip : skip + limit - len(items)]
+    latest = Handoff.select().where(_is_news(tx, decisions)).order_by((Handoff.id + 0).desc())
     latest = latest.offset(max(skip - len(decisions), 0)).limit(min(limit, 10**9) - len(items))
-    reports = [
-        _item(each.kind, each.id, each.sender, each.text, each.created_at, "handoff done {}")
-        | {"reply_to": each.reply_to, "outcome": each.outcome}
-        for each in tx.all(latest)
-    ]
-    return items + reports[::-1]
+    return items + [_message(each) for each in tx.all(latest)[::-1]]
 
 
-class InboxSize(NamedTuple):
-    items: int
-    to_read: int  # of them, reports and notices
-    newest_to_read: int | None
-
-
-def inbox_size(tx: Tx) -> InboxSize:
+def inbox_size(tx: Tx) -> int:
     decisions = _decisions(tx)
-    counting = Handoff.select(fn.COUNT(SQL("*")), fn.MAX(Handoff.id + 0))
-    count, newest = tx.tuples(counting.where(_to_read(decisions)))[0]
-    return InboxSize(len(decisions) + count, count, newest)
+    counting = Handoff.select(fn.COUNT(SQL("*"))).where(_to_read(decisions))
+    return len(decisions) + int(tx.value(counting))
 
 
-def unread(tx: Tx, through: int) -> list[Handoff]:
-    """The reports and notices that the inbox lists, up to that id."""
-    found = Handoff.select().where(_to_read(_decisions(tx)) & (Handoff.id + 0 <= through))
-    return tx.all(found.order_by(Handoff.id + 0))
+def is_news(item: InboxItem) -> bool:
+    """Only such items are closed in bulk."""
+    return item["kind"] in ("report", "notice") and "trouble" not in item
+
+
+def unread_news(tx: Tx, through: int | None, ids: list[int] | None) -> list[Handoff]:
+    """The news that the inbox lists, up to that id and among those."""
+    query = Handoff.select().where(_is_news(tx, _decisions(tx)))
+    if through is not None:
+        query = query.where(Handoff.id + 0 <= through)
+    found, wanted = tx.all(query.order_by(Handoff.id + 0)), set(ids or ())
+    return [each for each in found if each.id in wanted or not wanted]
+
+
+def _troubles(tx: Tx) -> dict[int, Trouble]:
+    """The unread reports of tasks that have failed, and notices of other failures, by their id."""
+    told = _failure_notices(tx)
+    is_one = (Handoff.outcome == "failed") | (Handoff.id + 0).in_(list(told))
+    found = Handoff.select(Handoff.id).where(UNREAD & is_one).order_by(Handoff.id + 0)
+    return {each: told.get(each, "failed") for (each,) in tx.tuples(found)}
+
+
+def _failure_notices(tx: Tx) -> dict[int, Trouble]:
+    return {
+        each.notice_id: "lapsed" if each.kind == "lapsed" else "failed"
+        for each in problems.all_problems(tx)
+        if each.notice_id and RULES[each.kind].is_failure
+    }
+
+
+def _is_news(tx: Tx, decisions: list[InboxItem]) -> Any:
+    is_no_failure = Handoff.outcome.is_null() | (Handoff.outcome != "failed")
+    return _to_read(decisions) & is_no_failure & Handoff.id.not_in(list(_failure_notices(tx)))
+
+
+def _trouble(tx: Tx, message_id: int, trouble: Trouble) -> InboxItem:
+    message = tx.need(Handoff, message_id)
+    item, task = _message(message), tx.get(Handoff, message.reply_to or 0)
+    opening = one_line(plain_text(message.text.partition("\n")[0]), 140)
+    item["trouble"] = trouble
+    item["title"] = cards.headline(task) if task and message.outcome else opening
+    return item
+
+
+def _message(it: Handoff) -> InboxItem:
+    item = _item(it.kind, it.id, it.sender, it.text, it.created_at, "handoff done {}")
+    item["reply_to"], item["outcome"] = it.reply_to, it.outcome
+    return item
 
 
 def _decisions(tx: Tx) -> list[InboxItem]:

@@ -85,11 +85,7 @@ def set_key(
     _check_writer(tx, node, name)
     limits.check_size("a key's value", value, limits.KEY_VALUE_BYTES)
     key = current(tx, node, name)
-    if if_version is not None and if_version != (key.version if key else 0):
-        raise Refused(
-            f"{name} on {node} is at version {key.version if key else 0}, not {if_version}",
-            "read it again, then decide anew",
-        )
+    _check_version(node, name, key.version if key else 0, if_version)
     written = columns_of(
         ContextKey,
         updated_at=tx.now,
@@ -108,9 +104,10 @@ def set_key(
     return tx.insert(ContextKey, node=node, name=name, value=value, version=version, **written)
 
 
-def delete_key(tx: Tx, node: str, name: str) -> ContextKey:
+def delete_key(tx: Tx, node: str, name: str, *, if_version: int | None = None) -> ContextKey:
     _check_writer(tx, node, _checked(name))
     key = get_key(tx, node, name)
+    _check_version(node, key.name, key.version, if_version)
     remove(tx, key)
     return key
 
@@ -204,6 +201,14 @@ def _checked(name: str) -> str:
             f"use one line of 1 to {LONGEST_NAME} characters, such as sprint_status",
         )
     return DEPLOY_MODE if name.lower().replace("-", "_") == DEPLOY_MODE else name
+
+
+def _check_version(node: str, name: str, version: int, expected: int | None) -> None:
+    if expected not in (None, version):
+        raise Refused(
+            f"{name} on {node} is at version {version}, not {expected}",
+            "read it again, then decide anew",
+        )
 
 
 def _check_writer(tx: Tx, node: str, name: str) -> None:

@@ -28,6 +28,7 @@ class Rule(NamedTuple):
     lasts: Condition | None = None  # besides that its subject exists
     has_notice: bool = True
     outlasts_subject: bool = False  # it tells of work or files that are still there
+    is_failure: bool = False  # its notice leads the inbox, and is never closed with others
 
 
 def _task_is(test: Callable[[Handoff], bool]) -> Condition:
@@ -64,15 +65,16 @@ def _node_commits(tx: Tx, problem: Problem) -> bool:
     return node is None or node.commit  # with no node here, it is being renamed or is elsewhere
 
 
+_FOUND = Rule("found", has_notice=False, outlasts_subject=True, is_failure=True)
 RULES: dict[ProblemKind, Rule] = {
-    **dict.fromkeys(get_args(FoundKind), Rule("found", has_notice=False, outlasts_subject=True)),
+    **dict.fromkeys(get_args(FoundKind), _FOUND),
     # Of the swarm, or of one machine.
-    "backup": Rule("standing", lambda tx, _: tx.config.retention.backups > 0),
-    "config": Rule("standing"),
+    "backup": Rule("standing", lambda tx, _: tx.config.retention.backups > 0, is_failure=True),
+    "config": Rule("standing", is_failure=True),
     "forge-call": Rule("standing", _forge_is_wanted, has_notice=False),
     "heartbeat": Rule("standing", lambda tx, _: bool(tx.config.heartbeat_url), has_notice=False),
-    "lapsed": Rule("once"),
-    "letter-refused": Rule("once"),
+    "lapsed": Rule("once", is_failure=True),
+    "letter-refused": Rule("once", is_failure=True),
     "refused-address": Rule("standing", lambda tx, problem: problem.topic in tx.config.channels),
     # Of a node, or of its trigger.
     "git": Rule("standing", _node_commits),
@@ -86,14 +88,14 @@ RULES: dict[ProblemKind, Rule] = {
     "checked-out": Rule("standing", lambda tx, it: it.task is None or _is_unfinished(tx, it)),
     "kept-branch": Rule("once", lambda tx, it: it.task is None or not _is_unfinished(tx, it)),
     "kept-work": Rule("once", outlasts_subject=True),
-    "landed-anyway": Rule("once"),
-    "merge": Rule("standing", _waits_for_its_merge),
+    "landed-anyway": Rule("once", is_failure=True),
+    "merge": Rule("standing", _waits_for_its_merge, is_failure=True),
     "pull-request": Rule("standing", _has_pull_request),
-    "set-aside": Rule("once", _task_is(lambda report: report.status == "failed")),
-    "undelivered": Rule("once"),
+    "set-aside": Rule("once", _task_is(lambda report: report.status == "failed"), is_failure=True),
+    "undelivered": Rule("once", is_failure=True),
     "unsaved-worktree": Rule("standing", _worktree_is_there),
     # Of a deploy.
-    "deploy-failed": Rule("once"),
+    "deploy-failed": Rule("once", is_failure=True),
     "deployed": Rule("once", outlasts_subject=True),
 }
 

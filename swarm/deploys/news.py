@@ -95,7 +95,8 @@ def tell_of_outcome(tx: Tx, deploy: Deploy, suspended_on: str | None, *, is_know
         problems.end(tx, "deploy-failed", Subject(deploy=each.id))
     if tx.config.channels:
         threads.post(tx, _thread(tx, approval), _outcome(approval, deploy, suspended_on))
-    elif not is_known and (approval.via == "auto" or deploy.status != "succeeded"):
+    is_untold = approval.via == "auto" and not tx.config.channels
+    if not is_known and (is_untold or deploy.status != "succeeded"):
         # Other nodes can list the operator's notices.
         told = f"Deploy {deploy.id}: {deploy.status}." if _is_private(tx, deploy) else news
         problems.report(
@@ -103,6 +104,7 @@ def tell_of_outcome(tx: Tx, deploy: Deploy, suspended_on: str | None, *, is_know
             "deployed" if deploy.status == "succeeded" else "deploy-failed",
             Subject(deploy.node, deploy=deploy.id),
             f"{told}\nSee: cron-swarm deploy show {deploy.id}",
+            is_mailed=False,  # its thread has it
         )
 
 

@@ -6,6 +6,7 @@ goes, and it is `expired`; or a yes would do something that it did not show, and
 """
 
 from collections import defaultdict
+from collections.abc import Container
 
 from swarm.base.errors import Refused
 from swarm.base.letters import note
@@ -111,17 +112,23 @@ def _why_over(swarm: Swarm, tx: Tx, question: Approval) -> str | None:
 
 
 def _tell_of_lapses(tx: Tx, lapsed: list[Approval]) -> None:
-    """Tells where they were asked: in their thread, or else in the inbox."""
-    by_thread: dict[int | None, list[str]] = defaultdict(list)
+    """Tells in the inbox, and in the thread in which they were asked."""
+    by_thread: dict[int | None, list[Approval]] = defaultdict(list)
     for question in lapsed:
         if kind_named(question.kind).is_from_node:
-            thread_id = question.thread_id if tx.config.channels else None
-            # Other nodes can list the operator's notices.
-            is_hidden = thread_id is None and question.node in tx.config.private_nodes
-            name = f"Request {question.id}" + ("" if is_hidden else f" ({question.title})")
-            by_thread[thread_id].append(f"Nothing ran. {name} has expired: {question.reason}")
-    for thread_id, lines in by_thread.items():
-        if thread_id and (thread := tx.get(Thread, thread_id)):
-            threads.post(tx, thread, note("\n".join(lines)))
-        else:
-            problems.report(tx, "lapsed", Subject(), "\n".join(lines))
+            by_thread[question.thread_id if tx.config.channels else None].append(question)
+    for thread_id, questions in by_thread.items():
+        thread = tx.get(Thread, thread_id) if thread_id else None
+        if thread:
+            threads.post(tx, thread, note(_lapses(questions, untitled=())))
+        # Other nodes can list the operator's notices.
+        text = _lapses(questions, untitled=tx.config.private_nodes)
+        problems.report(tx, "lapsed", Subject(), text, is_mailed=thread is None)
+
+
+def _lapses(questions: list[Approval], untitled: Container[str]) -> str:
+    lines = []
+    for each in questions:
+        name = f"Request {each.id}" + ("" if each.node in untitled else f" ({each.title})")
+        lines.append(f"Nothing ran. {name} has expired: {each.reason}")
+    return "\n".join(lines)

@@ -59,7 +59,7 @@ def settle(tx: Tx, run: Run, execution: Execution) -> None:
     """Does nothing to a run that has ended, so it is safe to repeat."""
     if run.ended_at is not None:
         return
-    answer = results.fitted(storable(execution.answer).strip())
+    answer = results.fitted(storable(execution.answer).rstrip().lstrip("\r\n"))
     reason = execution.reason and results.fitted(storable(execution.reason))
     if execution.status == "failed" and run.stop_requested:  # before its runner had noticed
         execution = execution._replace(status="stopped")

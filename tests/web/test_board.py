@@ -21,7 +21,7 @@ def test_signing_in_and_out(page, server, swarm):
     expect(page.locator("#door")).to_contain_text("cron-swarm login")
     link = sign_in(page, swarm)
     assert (page.url, page.context.cookies()) == (f"{server.url}/", [])
-    page.get_by_label("Sign out").click()
+    confirm(page, "Sign out")
     expect(page.locator("#door")).to_be_visible()
     assert swarm.call("logout") == {"signed_out": 0}
     page.goto(link)

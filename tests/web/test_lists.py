@@ -72,7 +72,7 @@ def test_a_nodes_failed_tasks_are_listed_last_first(swarm):
         fail_for_good(swarm, each)
     with swarm.store.read() as tx:
         assert [each["id"] for each in column(tx, "failed", "lead", 9, 0)] == tasks[:2]
-        assert inbox_size(tx) == (3, 3, 6)
+        assert inbox_size(tx) == 3
 
 
 def test_every_item_of_a_long_inbox_is_reached_and_counted(page, board, swarm):

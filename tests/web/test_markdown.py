@@ -38,7 +38,7 @@ TAGS |= {"ul", "ol", "h3", "h4", "h5", "h6", "table", "thead", "tbody", "tr", "t
 def test_markdown_in_a_models_reports_results_and_artifacts(page, board, make_swarm):
     swarm = make_swarm({"lead": model("it")}, ROLE, backends={"it": backend("true")})
     text = "\n\n".join([RENDERED, *STAYS_TEXT])
-    task = swarm.send("lead", text, title="A task")
+    task = swarm.send("lead", "# Not a *title*")
     swarm.call("handoff claim", "lead")
     swarm.call("handoff done", "lead", text=text, artifact=[written(swarm, "notes.md", text)])
     asked = []

@@ -1,3 +1,4 @@
+from swarm.base.text import plain_text
 from swarm.board.inbox import InboxItem
 from swarm.cli.screen import Screen, local_time
 
@@ -5,14 +6,15 @@ _TO_READ = {"approval": "approval", "deploy": "deploy"}
 
 
 def inbox(screen: Screen, items: list[InboxItem]) -> None:
+    rows = (
+        (i.get("trouble", i["kind"]), i["id"], i["from"], local_time(i["since"]), _text(i))
+        for i in items
+    )
+    screen.table(("kind", "id", "from", "since", "text"), rows, "Nothing waits for you.")
     for item in items:
         if findings := item.get("findings"):
             lines = "\n".join(findings).splitlines()
-            screen.note(
-                "\n  ".join([f"What cron-swarm found of task {item['id']}:", *lines]) + "\n"
-            )
-    rows = ((i["kind"], i["id"], i["from"], local_time(i["since"]), _text(i)) for i in items)
-    screen.table(("kind", "id", "from", "since", "text"), rows, "Nothing waits for you.")
+            screen.note("\n  ".join([f"\nWhat cron-swarm found of task {item['id']}:", *lines]))
     first_of_kind = {item["kind"]: item for item in reversed(items)}
     for kind, item in reversed(first_of_kind.items()):
         to_read = _TO_READ.get(kind, "handoff")
@@ -21,5 +23,8 @@ def inbox(screen: Screen, items: list[InboxItem]) -> None:
 
 
 def _text(item: InboxItem) -> str:
-    news = f"task {item['reply_to']} {item['outcome']}: " if item.get("outcome") else ""
-    return f"{news}{item['text']}"
+    text = plain_text(item["text"]) if "trouble" in item else item["text"]
+    if not item.get("outcome"):
+        return text
+    title = f" ({item['title']})" if "title" in item else ""
+    return f"task {item['reply_to']}{title} {item['outcome']}: {text}"

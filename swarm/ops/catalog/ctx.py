@@ -12,6 +12,9 @@ from swarm.store.transaction import Tx
 
 Key = Annotated[str, Param("The key's name.", metavar="K")]
 Subject = Annotated[str | None, Param("Whose key; a node's own by default.", metavar="NODE")]
+IfVersion = Annotated[
+    int | None, Param("Only if it is at this version; 0 means that it does not exist.")
+]
 
 
 @operation("ctx set", "write", example='--node lead --key theme --value "v1.6.0"')
@@ -21,9 +24,7 @@ def set_(
     value: Annotated[str, Param("The value.", metavar="V", stdin=True)],
     node: Subject = None,
     ttl: Annotated[str | None, Param("Drop it after this long.", metavar="DURATION")] = None,
-    if_version: Annotated[
-        int | None, Param("Only if it is at this version; 0 means that it does not exist.")
-    ] = None,
+    if_version: IfVersion = None,
     keep_ttl: Annotated[bool, Param("Without --ttl, keep the expiry that it has.")] = False,
 ) -> KeyRecord:
     """Write a key. An equal value only refreshes its age."""
@@ -41,9 +42,9 @@ def get(tx: Tx, key: Key, node: Subject = None) -> KeyRecord:
 
 
 @operation("ctx delete", "write", example="--node lead --key theme")
-def delete(tx: Tx, key: Key, node: Subject = None) -> KeyRecord:
+def delete(tx: Tx, key: Key, node: Subject = None, if_version: IfVersion = None) -> KeyRecord:
     """Delete a key. Its history stays."""
-    return keys.key_json(tx, keys.delete_key(tx, _subject(tx, node), key))
+    return keys.key_json(tx, keys.delete_key(tx, _subject(tx, node), key, if_version=if_version))
 
 
 @operation("ctx history", "read", example="--node lead --key theme")

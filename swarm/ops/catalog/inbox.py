@@ -16,5 +16,5 @@ def inbox(
     skip: Annotated[int, Param("Leave out so many, to reach older reports.", metavar="K")] = 0,
     peek: Peek = False,
 ) -> list[InboxItem]:
-    """List what waits for you: decisions, reviews, blockers and reports."""
+    """List what waits for you: failures first, then decisions, reviews, blockers and reports."""
     return waiting(tx, limit, skip)

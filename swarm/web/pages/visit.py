@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from swarm.base.actor import Actor
 from swarm.base.errors import BadInput
 from swarm.base.text import quoted
-from swarm.board.inbox import InboxSize, inbox_size
+from swarm.board.inbox import inbox_size
 from swarm.daemon.resident import Resident
 from swarm.health.records import SwarmStatus
 from swarm.store.transaction import Tx
@@ -59,5 +59,5 @@ class Visit:
         return status
 
     @cached_property
-    def inbox_size(self) -> InboxSize:
+    def inbox_size(self) -> int:
         return self.read(inbox_size)

@@ -3,25 +3,19 @@
 import { ask } from "./dialog.js";
 import { closedBy, outcome } from "./outcomes.js";
 import { call } from "./server.js";
+import { noteAct } from "./taps.js";
 import { catchFocus, say } from "./toast.js";
-
-const SETTLING = 700;
-let last = { until: 0 };
-
-// The second half of a double tap lands on whatever has moved under the finger.
-export const isEcho = ({ clientX: x, clientY: y }) =>
-  Date.now() < last.until && Math.hypot(x - last.x, y - last.y) < 30;
 
 export async function act(button, click, reload) {
   // Read now: the page may change under the dialog, but what was asked must not.
   const { op, title } = button.dataset;
   const args = JSON.parse(button.dataset.args);
-  if (title) return ask(button, args, (body, key) => perform(op, body, key, reload));
-  const tap = (last = { x: click.clientX, y: click.clientY, until: Infinity });
+  if (title) return ask(button, args, (body, key) => perform(op, body, key, reload), reload);
+  const hasEnded = noteAct(click);
   try {
     await (await perform(op, JSON.stringify(args), null, reload)).shown;
   } finally {
-    tap.until = click.detail ? Date.now() + SETTLING : 0;
+    hasEnded();
   }
 }
 

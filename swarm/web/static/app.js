@@ -1,10 +1,12 @@
 // Fetches the page that the address names, and again whenever something happens.
 
-import { act, complain, download, isEcho } from "./actions.js";
-import { closeDialog } from "./dialog.js";
+import { act, complain, download } from "./actions.js";
+import { ask, closeDialog } from "./dialog.js";
+import { forgetDrafts } from "./drafts.js";
 import { morph } from "./morph.js";
-import { goToAnchor, keepingPlace, rememberPlace, takePlace } from "./place.js";
+import { goToAnchor, heldOffset, keepingPlace, movesHeldLog, rememberPlace, takePlace } from "./place.js";
 import { answerOf, follow, isSignedIn, request, signIn, signOut } from "./server.js";
+import { dropEcho } from "./taps.js";
 import { showTimes } from "./times.js";
 
 const THEME = "cron-swarm.theme";
@@ -25,7 +27,7 @@ async function load(isRefined = false) {
   clearTimeout(timer);
   [isLoading, isOutdated] = [true, false];
   try {
-    const response = await request(path);
+    const response = await request(path === shownPath ? withHeldLog(path) : path);
     if (!response.headers.get("Content-Type")?.startsWith("text/html")) await answerOf(response);
     const html = await response.text();
     if (turn === latest) show(html, path, isRefined);
@@ -36,6 +38,11 @@ async function load(isRefined = false) {
   [isLoading, loadedAt] = [false, Date.now()];
   const every = (document.getElementById("app").dataset.refresh ?? 5) * 1000;
   timer = setTimeout(refresh, isOutdated ? LEAST_GAP : every);
+}
+
+function withHeldLog(path) {
+  const offset = heldOffset();
+  return offset ? `${path}${location.search ? "&" : "?"}held=${offset}` : path;
 }
 
 function refresh() {
@@ -49,6 +56,7 @@ function show(html, path, isRefined) {
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("app");
   const { title, count } = fresh.dataset;
   const app = document.getElementById("app");
+  if (path === shownPath && movesHeldLog(fresh)) return refresh(); // it was taken hold of meanwhile
   showTimes(fresh);
   document.title = count > 0 ? `(${count}) ${title}` : title;
   door.hidden = true;
@@ -90,11 +98,8 @@ function switchTheme() {
   localStorage.setItem(THEME, root.dataset.theme === usual ? "" : root.dataset.theme);
 }
 
-function dropEcho(event) {
-  if (!isEcho(event)) return;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}
+// It asks first, since only the swarm's machine can sign the browser in again.
+const logout = (button) => ask(button, {}, () => signOut().then(forgetDrafts));
 
 async function clicked(event) {
   const target = event.target.closest("a[href], button");
@@ -107,7 +112,7 @@ async function clicked(event) {
   if (target.dataset.op) await act(target, event, go);
   if (target.dataset.download) await download(target.dataset.download);
   const skip = () => document.getElementById("main").focus();
-  await { skip, theme: switchTheme, logout: signOut, close: closeDialog }[target.dataset.do]?.();
+  await { skip, theme: switchTheme, logout, close: closeDialog }[target.dataset.do]?.(target);
 }
 
 function filtered({ target }) {
@@ -133,7 +138,10 @@ root.dataset.theme = localStorage.getItem(THEME) ?? "";
 addEventListener("click", dropEcho, { capture: true });
 addEventListener("click", (event) => clicked(event).catch(complain));
 addEventListener("change", filtered);
-addEventListener("popstate", () => load());
+addEventListener("popstate", () => {
+  closeDialog();
+  load();
+});
 addEventListener("signed-out", showDoor);
 document.addEventListener("visibilitychange", followWhileSeen);
 start();

@@ -47,7 +47,7 @@ def list_(
     since: Since = None,
     search: Annotated[
         str | None,
-        Param("Only tasks and digests with all these words, or with this id.", metavar="WORDS"),
+        Param("Only those with all these words or beginnings, or with this id.", metavar="WORDS"),
     ] = None,
     pool: Annotated[bool, Param("Only those that lie in the pool.", board=True)] = False,
     in_order: Annotated[
@@ -88,10 +88,14 @@ def show(tx: Tx, handoff_id: Id, peek: Peek = False) -> ShownHandoff:
 
 @operation("handoff read", "write", access=Access.OPERATOR, example="--through 120", board=True)
 def read(
-    tx: Tx, through: Annotated[int, Param("The newest to close.", metavar="ID")]
+    tx: Tx,
+    through: Annotated[int | None, Param("The newest to close.", metavar="ID")] = None,
+    ids: Annotated[list[int] | None, Param("Only this one.", name="id", metavar="ID")] = None,
 ) -> list[HandoffRecord]:
-    """Close your inbox's reports and notices, up to an id. What came later stays."""
-    found = inbox.unread(tx, through)
+    """Close your inbox's reports and notices. Failures and lapsed requests stay."""
+    if through is None and not ids:
+        raise BadInput("say which to close", "give --through ID, or --id ID for each")
+    found = inbox.unread_news(tx, through, ids)
     for each in found:
         messages.acknowledge(tx, each)
     return [handoff_json(each) for each in found]

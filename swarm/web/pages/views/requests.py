@@ -21,11 +21,10 @@ def approval(visit: Visit) -> Context:
     shown = {**request, "images": images_of(visit, f"approvals/{request['id']}", request["id"])}
     if not request["deploy"]:
         return {"a": shown, "deploy": None, "proposal": proposal_of(visit, shown)}
-    offset = visit.number("offset")
     return {
         "a": shown,
         "deploy": visit.call("deploy show", id=request["id"]),
-        "log": visit.call("deploy log", id=request["id"], offset=offset, tail=offset is None),
+        "log": visit.call("deploy log", id=request["id"], **visit.place_in_log),
     }
 
 

@@ -8,6 +8,7 @@ from swarm.core.keys import KeyRecord
 from swarm.health.results import Results
 from swarm.health.status import queue_counts
 from swarm.health.usage import UsageReport
+from swarm.holds.hold_list import HoldRecord
 from swarm.web.pages import words
 from swarm.web.pages.pagination import ROWS, part_of
 from swarm.web.pages.visit import Context, Visit
@@ -22,11 +23,16 @@ def frame(visit: Visit) -> Context:
     held = {n["name"]: n["state"] for n in visit.status["nodes"] if n["state"] not in _FREE}
     return {
         "status": visit.status,
-        "inbox_count": visit.inbox_size.items,
+        "inbox_count": visit.inbox_size,
         "query": visit.query,
         "zone": visit.zone,
         "held_states": held,
+        "swarm_pause": next(filter(_stops_all, visit.status["holds"]), None),
     }
+
+
+def _stops_all(hold: HoldRecord) -> bool:
+    return hold["kind"] == "pause" and hold["node"] is None
 
 
 def overview(visit: Visit) -> Context:
@@ -45,6 +51,7 @@ def overview(visit: Visit) -> Context:
         **part_of(visit, nodes, _NODES),
         "depths": depths,
         "troubles": {problem["node"]: problem for problem in visit.status["problems"]},
+        "holds": sorted(visit.status["holds"], key=_stops_all, reverse=True),
         "holds_on": dict(holds),
         "stumbled": [
             node["name"]

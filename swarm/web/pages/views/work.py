@@ -5,7 +5,7 @@ from typing import Any
 
 from swarm.base.errors import SwarmError
 from swarm.board.columns import column
-from swarm.board.inbox import InboxItem
+from swarm.board.inbox import InboxItem, is_news
 from swarm.core.handoffs import ENDED, Status
 from swarm.health.task_costs import ShownHandoff
 from swarm.store.shapes.card import FileEntry
@@ -21,15 +21,15 @@ _ENDED_CARDS = 8
 _DOCUMENTS = 5  # shown on the page; the others are there to download
 _COLUMNS: tuple[Status, ...] = (
     *("backlog", "open", "in-progress", "waiting"),
-    *("blocked", "review", "done", "failed"),
+    *("blocked", "review", "failed", "done"),
 )
 _ALWAYS_SHOWN = ("open", "in-progress", "done")
 
 
 def inbox(visit: Visit) -> Context:
-    page = counted(visit, visit.inbox_size.items, _CARDS)
+    page = counted(visit, visit.inbox_size, _CARDS)
     items: list[InboxItem] = visit.call("inbox", limit=_CARDS, skip=page["start"])
-    news = [item for item in items if item["kind"] in ("report", "notice")]
+    news = [item for item in items if is_news(item)]
     items = items[: len(items) - len(news)] + news[::-1]
     shows = {"approval": "approval show", "deploy": "deploy show"}
     rows = [(i, visit.call(shows.get(i["kind"], "handoff show"), id=i["id"])) for i in items]
@@ -39,7 +39,7 @@ def inbox(visit: Visit) -> Context:
         if item["kind"] == "approval":
             shown["images"] = first_new_images(visit, shown)
     proposals = {it["id"]: proposal_of(visit, it) for i, it in rows if i["kind"] == "approval"}
-    return page | {"rows": rows, "proposals": proposals, "size": visit.inbox_size}
+    return page | {"rows": rows, "proposals": proposals, "news": news[::-1]}
 
 
 def proposal_of(visit: Visit, request: Context) -> HandoffDetails | None:
