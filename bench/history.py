@@ -15,6 +15,7 @@ from swarm.config.load import load_config
 from swarm.ops.invoke import invoke
 from swarm.session import open_swarm
 from swarm.store.transaction import Tx
+from swarm.store.words import words_of
 
 HISTORY = sized(1_000_000, 1000)
 SPAN = 365 * DAY
@@ -78,6 +79,8 @@ def write_history(tx: Tx, count: int, span: float, age: float = 0) -> None:
         **{"priority": "'normal'", "rank": 2, "due": 1e18, "is_new": 0, "attempts": 1},
         **{"created_at": at, "updated_at": at, "ended_at": at, "text": text, "result": "'ok'"},
     )
+    words = " ".join(sorted(words_of("Some words about the work, number ok")))
+    _fill(tx, count, "handoff_words", words=f"'{words} ' || n")
     _fill(
         tx,
         count,

@@ -14,6 +14,9 @@ from swarm.session import Swarm, open_swarm
 SEARCHES = {
     "a word that all have": {"search": "work"},
     "a word that none has": {"search": "zebra"},
+    "the beginning of a word that all have": {"search": "wor"},
+    "Chinese that none has": {"search": "财务"},
+    "a sign that all have": {"search": ","},
     "a number": {"search": "777"},
     "a common word among the unfinished": {"search": "work", "status": "unfinished"},
 }

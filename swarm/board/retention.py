@@ -12,6 +12,7 @@ from swarm.store.tables.board import Dependency, HandoffFile, Watcher
 from swarm.store.tables.conversations import HeardComment, OutsideReply
 from swarm.store.tables.events import Event
 from swarm.store.tables.handoffs import UNFINISHED, Claim, Handoff, OutsidePart
+from swarm.store.tables.words import HandoffWords
 from swarm.store.transaction import Tx
 
 _AT_ONCE = 500  # other writers get their turn between batches
@@ -23,6 +24,7 @@ _BELONGINGS: tuple[Any, ...] = (
     Watcher.handoff_id,
     HeardComment.task_id,
     OutsideReply.task_id,
+    HandoffWords.id,
     Handoff.id,
 )
 

@@ -9,7 +9,6 @@ from swarm.base.text import quoted
 from swarm.core.events import record_on
 from swarm.core.privacy import can_see, only_visible
 from swarm.store.orm import Column, columns_of, where_given
-from swarm.store.search import WORD, narrowed
 from swarm.store.tables.handoffs import (
     ENDED_UNDONE,
     IN_LINE,
@@ -23,6 +22,8 @@ from swarm.store.tables.handoffs import (
 )
 from swarm.store.tables.handoffs import Status as Status  # for the fronts
 from swarm.store.transaction import Tx
+from swarm.store.word_index import narrowed
+from swarm.store.words import terms_of
 
 TASK: Final = "task"
 REPORT: Final = "report"
@@ -37,7 +38,7 @@ AGEING_STEP = DAY
 AGED_RANK = RANKS["high"]
 
 
-_MOST_WORDS = 20
+_LONGEST_SEARCH = 500  # characters
 
 
 def create(
@@ -122,7 +123,7 @@ def list_handoffs(
         ended = Handoff.select(Handoff.id).where(Handoff.ended_at >= since)
         changed = Handoff.select(Handoff.id).where(UNFINISHED & (Handoff.updated_at >= since))
         query = query.where(Handoff.id.in_(ended + changed))
-    if search is None:
+    if search is None or not search.strip():
         return tx.page(query, order, after, before)
 
     is_few = status not in (None, *ENDED)
@@ -131,6 +132,12 @@ def list_handoffs(
 
 def first_ageing(tx: Tx, rank: int) -> float | None:
     return tx.now + AGEING_STEP if rank > AGED_RANK else None
+
+
+def number_in(search: str) -> int | None:
+    """The id that a search such as `45` or `#45` names."""
+    found = re.fullmatch(r"#?([0-9]{1,18})", search.strip())
+    return int(found[1]) if found else None
 
 
 def search_page(
@@ -144,17 +151,18 @@ def search_page(
     is_few: bool,
 ) -> list[Handoff]:
     """Works like `tx.page`. `is_few` says that the query has few rows of its own."""
-    words = WORD.findall(text.lower())
-    if not 1 <= len(words) <= _MOST_WORDS:
+    if len(text) > _LONGEST_SEARCH:
         raise BadInput(
-            f"cannot search for {quoted(text)}", f"give from 1 to {_MOST_WORDS} words, or a number"
+            f"cannot search for {quoted(text)}", f"give at most {_LONGEST_SEARCH} characters"
         )
+    if not (terms := terms_of(text)):
+        return []
     found = []
-    if number := re.fullmatch(r"(#?)([0-9]{1,18})", text.strip()):
-        found = tx.page(query.where(Handoff.id == int(number[2])), Handoff.id, after, before)
-        if number[1]:
+    if (number := number_in(text)) is not None:
+        found = tx.page(query.where(Handoff.id == number), Handoff.id, after, before)
+        if "#" in text:
             return found
-    matches, order = narrowed(tx.engine, query, words, is_few=is_few)
+    matches, order = narrowed(tx.engine, query, terms, is_few=is_few)
     others = [each for each in tx.page(matches, order, after, before) if each not in found]
     if after is not None:  # paging on must leave nothing out
         return sorted(found + others, key=lambda each: each.id)[:limit]

@@ -12,6 +12,7 @@ from swarm.store.migrations import to_2, to_3
 from swarm.store.migrations.changes import Changes, create_table
 from swarm.store.orm import Table
 from swarm.store.search import create_search_index
+from swarm.store.word_index import create_word_index
 
 # MIGRATIONS[n] takes a store from version n to n + 1. A released step never changes.
 MIGRATIONS: dict[int, Callable[[Changes], None]] = {1: to_2.migrate, 2: to_3.migrate}
@@ -60,7 +61,7 @@ def run_migrations(engine: Engine, version: int, now: float) -> None:
 
 
 def tables_with_rows(engine: Engine) -> list[str]:
-    """Lists them in whatever format the store has. The search index is made from the others."""
+    """Lists them in whatever format the store has. The search indexes are made from the others."""
     return [name for name in engine.table_names() if not name.startswith("handoff_search")]
 
 
@@ -69,6 +70,7 @@ def create_tables(engine: Engine) -> None:
     for table in all_tables():
         create_table(engine, table)
     create_search_index(engine)
+    create_word_index(engine)
 
 
 def known_version(engine: Engine) -> int:

@@ -1,12 +1,9 @@
-"""Each database's own full-text index over tasks and digests. It keeps itself up to date."""
+"""For `similar`: each database's own index of tasks and digests. It keeps itself up to date."""
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from swarm.store.engine import Engine
-from swarm.store.orm import SQL, peewee
-from swarm.store.tables.handoffs import Handoff
 
 INDEXED_CHARACTERS = 2000
 # SQLite's older Unicode splits words at these letters, and our index takes no phrases.
@@ -58,19 +55,6 @@ def matching(engine: Engine, groups: Sequence[Sequence[str]], limit: int) -> lis
     found = [[row[0] for row in engine.execute(query, (" ".join(g), limit))] for g in groups]
     engine.execute("SET LOCAL enable_seqscan TO DEFAULT")
     return found
-
-
-def narrowed(engine: Engine, query: Any, words: Sequence[str], *, is_few: bool) -> tuple[Any, Any]:
-    """A query of handoffs, kept to those with all the words, and what to order it by."""
-    if engine.is_shared:
-        has_them = f"{_WANTED.format(row='')} AND {_VECTOR} @@ plainto_tsquery('english', %s)"
-        return query.where(SQL(has_them, [" ".join(words)])), Handoff.id
-    # The left side of a cross join leads. The index can, in order, so a limit ends it early.
-    index, rowid = SQL("handoff_search"), SQL("handoff_search.rowid")
-    left, right = (Handoff, index) if is_few else (index, Handoff)
-    joined = query.from_(peewee.NodeList((left, SQL("CROSS JOIN"), right)))
-    matches = joined.where(SQL("handoff_search MATCH ?", [_all_of(words)]), Handoff.id == rowid)
-    return matches, Handoff.id + 0 if is_few else rowid
 
 
 def _all_of(words: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from swarm.config.model import Config
 from swarm.store.engine import Engine
 from swarm.store.orm import BlobField, BooleanField, Column, JsonField, Table, peewee
 from swarm.store.prepared import Bound, Prepared, Row, compile_query
+from swarm.store.word_index import SOURCES, add_words
 
 T = TypeVar("T", bound=Table)
 if TYPE_CHECKING:
@@ -79,7 +80,9 @@ class Tx:
         returning = self.engine.is_shared  # on SQLite it would build a table for each insert
         cursor = self._write(_insertion(table, tuple(data), returning)(*_stored(table, data)))
         data["id"] = cursor.fetchone()[0] if returning else cursor.lastrowid
-        return self._remember(table, _nulls(table) | data)  # type: ignore[no-any-return]
+        row: T = self._remember(table, _nulls(table) | data)
+        self._add_words(row, data)
+        return row
 
     def update(self, row: T, **values: Column[T]) -> None:
         table, current = type(row), vars(row)
@@ -89,10 +92,16 @@ class Tx:
         if changed:
             self._write(_change(table, tuple(changed))(row.id, *_stored(table, changed)))
             current.update(changed)
+            self._add_words(row, changed)
 
     def delete(self, row: Table) -> None:
         self._write(_deletion(type(row))(row.id))
         self._rows.pop((type(row), row.id), None)
+
+    def _add_words(self, row: Table, written: dict[str, Any]) -> None:
+        """It is here so that no writer of a handoff's text can forget the search."""
+        if (name := row._meta.table_name) in SOURCES:
+            add_words(self.engine, name, vars(row), written)
 
     def _write(self, query: Any) -> Any:
         # SQLite itself would allow it, out of turn.

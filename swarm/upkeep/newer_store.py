@@ -34,6 +34,7 @@ from swarm.store.tables.pull_requests import PullRequest
 from swarm.store.tables.runs import Run
 from swarm.store.tables.threads import Reply, Thread, ThreadToken
 from swarm.store.tables.usage import BackendStart, Usage
+from swarm.store.tables.words import HandoffWords
 from swarm.store.transaction import Tx
 
 # These say what was taken, spent, heard, pushed and revoked, so the store's stand whole.
@@ -55,6 +56,7 @@ CONVERSATIONS: tuple[Any, ...] = (Thread.id, ThreadToken.id, Reply.id)
 # The columns by which rows go along with a task, and with a request.
 OF_A_TASK: tuple[Any, ...] = (
     Handoff.id,
+    HandoffWords.id,
     Claim.handoff_id,
     OutsidePart.whole,
     Dependency.dependent,

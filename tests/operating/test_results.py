@@ -261,7 +261,7 @@ def test_since_and_search(make_swarm, clock):
     assert listed(search="login", after=old, limit=1) == [stale]
     assert listed(search="login", before=new, node="bob") == [stale]
     assert (listed(search="1"), listed(search="#1")) == ([old, stale], [old])
-    assert "cannot search" in swarm.cli("handoff", "list", "--search", "*").err
+    assert "cannot search" in swarm.cli("handoff", "list", "--search", "a " * 300).err
     assert "not a date" in swarm.cli("runs", "--since", "lately").err
 
 

@@ -26,7 +26,7 @@ UNCHANGED = {
 }
 # A rehearsal's runs must not use these, or do not read them.
 LEFT_BEHIND = """Credential Receipt Deploy Arrival UnconfirmedTask Hold Outbox Thread ThreadToken
-    Reply Showing LastUpkeep Machine Problem Usage"""
+    Reply Showing LastUpkeep Machine Problem Usage HandoffWords"""
 
 
 @pytest.mark.parametrize(

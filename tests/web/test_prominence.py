@@ -24,7 +24,10 @@ def crowded(make_swarm, clock):  # noqa: F811
 
 
 def test_failures_lead_the_inbox_and_mark_all_closes_only_the_news_shown(
-    page, board, make_swarm, clock
+    page,
+    board,
+    make_swarm,
+    clock,  # noqa: F811
 ):
     swarm = crowded(make_swarm, clock)
     board(swarm)

@@ -37,7 +37,7 @@ def test_typed_text_outlasts_escape_back_and_a_reload(page, board, swarm):
     main = visit(page, "handoffs")
     press(main, "Send task")
     page.keyboard.type(typed)
-    dialog.get_by_label("To").select_option("editor")
+    dialog.locator("[name=to]").select_option("editor")
     dialog.get_by_label("Attachments").set_input_files(written(swarm, "log.txt", "x"))
     for leave in (lambda: page.keyboard.press("Escape"), page.go_back):
         leave()

@@ -11,12 +11,13 @@ from swarm.store.migrations.to_3 import (
     questions,
     spending,
     tasks,
+    words,
     world,
 )
 
 
 def migrate(store: Changes) -> None:
-    """Tasks come last, so that the other parts read them as format 2 has them."""
+    """Tasks come late, so that the other parts read them as format 2 has them."""
     for part in (
         leftovers,
         questions,
@@ -28,5 +29,6 @@ def migrate(store: Changes) -> None:
         pull_requests,
         conversations,
         tasks,
+        words,
     ):
         part.migrate(store)
