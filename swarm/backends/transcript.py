@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from swarm.backends.acp import reader as acp
 from swarm.backends.events import Entry, parse_event, text_at
 from swarm.backends.launch import driver_of
-from swarm.base.text import count_of, printable
+from swarm.base.text import count_of, plain_text, printable
 from swarm.config.clis import CLIS
 
 _OUTPUT_LINES_SHOWN = 12
@@ -27,7 +27,8 @@ def transcript(lines: Iterable[str]) -> Iterator[str]:
 
 
 def _render(entry: Entry) -> str:
-    text = printable(entry.text).strip("\n")
+    is_output = entry.kind in ("gets", "note", "error")
+    text = (plain_text if is_output else printable)(entry.text).strip("\n")
     if entry.kind not in ("gets", "calls"):
         return _MARKS[entry.kind] + text
     lines = text.split("\n")

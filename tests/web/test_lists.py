@@ -65,6 +65,23 @@ def test_columns_search_and_the_way_back(page, board, make_swarm):
     expect(rows).to_have_count(1)
 
 
+def test_a_search_takes_a_prefix_a_sign_or_a_number(page, board, swarm):
+    task = swarm.send("lead", "The first")
+    swarm.call("handoff comment", id=task, text="Zanzibar 的财务报告?")
+    for number in range(60):
+        swarm.send("operator", f"Report n{number} on task {task}", by="lead")
+    board(swarm)
+    main = visit(page, "handoffs")
+    for words, count in (("Zanz", 1), (str(task), 51), ("财务", 1), ("!", 0), ("?", 1)):
+        tab_to(search := main.get_by_label("Search"))
+        search.fill(words)
+        page.keyboard.press("Enter")
+        expect(main.locator("tbody tr")).to_have_count(count)
+        expect(main.locator("tbody tr, .empty").first).to_contain_text(
+            "The first" if count else "Nothing matches"
+        )
+
+
 @pytest.mark.databases("sqlite", "postgres")
 def test_a_nodes_failed_tasks_are_listed_last_first(swarm):
     tasks = [swarm.send(node, f"Work {n}") for n, node in enumerate(("lead", "lead", "editor"))]

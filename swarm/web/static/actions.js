@@ -22,6 +22,7 @@ export async function act(button, click, reload) {
 async function perform(op, body, key, reload) {
   const headers = key ? { "Idempotency-Key": key } : {};
   const result = await call(`/api/v1/${op}`, { method: "POST", headers, body });
+  dispatchEvent(new CustomEvent("performed", { detail: { op, result } }));
   const id = closedBy(op, result);
   const undo = () =>
     perform("handoff/unread", JSON.stringify({ id }), null, reload).catch(complain);

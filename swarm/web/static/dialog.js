@@ -15,9 +15,9 @@ let asking; // the question that the dialog has now
 
 export const closeDialog = () => dialog.close();
 
-// What a button acts on, whichever version of it the page has.
+// What a button acts on, whichever version of it, or remarks on it, the page has.
 function subjectOf({ dataset: { op, args = "{}" } }) {
-  const which = Object.entries(JSON.parse(args)).filter(([name]) => !/_version$|^value$/.test(name));
+  const which = Object.entries(JSON.parse(args)).filter(([name]) => !/_version$|^(value|remark)$/.test(name));
   return JSON.stringify([op, which]);
 }
 

@@ -1,7 +1,8 @@
 // Makes one element like another in place, which keeps focus, selection and scrolling.
 
 export function morph(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
+  // What is `data-kept` belongs to a script, for as long as its id stays the same.
+  if (old.isEqualNode(fresh) || old.hasAttribute?.("data-kept")) return;
   if (old.nodeType !== Node.ELEMENT_NODE) return rewrite(old, fresh.data);
   for (const name of old.getAttributeNames()) {
     if (!fresh.hasAttribute(name) && name !== "open") old.removeAttribute(name);

@@ -6,7 +6,7 @@ from typing import Any
 from swarm.base.errors import SwarmError
 from swarm.board.columns import column
 from swarm.board.inbox import InboxItem, is_news
-from swarm.core.handoffs import ENDED, Status
+from swarm.core.handoffs import ENDED, Status, number_in
 from swarm.health.task_costs import ShownHandoff
 from swarm.store.shapes.card import FileEntry
 from swarm.tasks.records import HandoffDetails
@@ -55,7 +55,7 @@ def handoffs(visit: Visit) -> Context:
         found = visit.read(column, state, node, ROWS + 1, skip)
         return {"rows": found[:ROWS], "next_page": found[ROWS:] and {"skip": skip + ROWS}}
     if state or kind or search or since:
-        return latest(visit, "handoff list", **filters | {"kind": None if kind == "all" else kind})
+        return _listed(visit, filters | {"kind": None if kind == "all" else kind})
     columns = []
     for status in _COLUMNS:
         most = _ENDED_CARDS if status in ENDED else _CARDS
@@ -63,6 +63,19 @@ def handoffs(visit: Visit) -> Context:
         if found or status in _ALWAYS_SHOWN:
             columns.append({"status": status, "cards": found[:most], "more": len(found) > most})
     return {"columns": columns}
+
+
+def _listed(visit: Visit, filters: dict[str, str | None]) -> Context:
+    """The handoff whose number is sought comes first, ahead of those that only mention it."""
+    page = latest(visit, "handoff list", **filters)
+    if (number := number_in(filters["search"] or "")) is None:
+        return page
+    others = [each for each in page["rows"] if each["id"] != number]
+    if "before" in visit.query:
+        return page | {"rows": others}
+    return page | {
+        "rows": visit.call("handoff list", **filters | {"search": f"#{number}"}) + others
+    }
 
 
 def handoff(visit: Visit) -> Context:
