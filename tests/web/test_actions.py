@@ -107,7 +107,7 @@ def test_a_proposal_is_shown_whole_and_its_fate_is_named(page, board, swarm):
         swarm.call("handoff submit", "lead", id=each, text="Worth a week")
     board(swarm)
     first = visit(page, "inbox").locator("#approval-1")
-    for words in ("Why A", "Worth a week", "Three teams would pay"):
+    for words in ("*Why* A", "Worth a week", "Three teams would pay"):
         expect(first).to_contain_text(words)
     expect(do(first, "Shelve")).to_contain_text("Shelved")
     do(page.locator("#approval-2"), "Tweak", "Smaller")
