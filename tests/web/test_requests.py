@@ -15,7 +15,7 @@ from swarm.tasks.sends import send_from_outside
 from tests.repo.team import Team
 from tests.support.deploys import Site
 from tests.support.waiting import wait_for
-from tests.web.browsing import do, press, visit
+from tests.web.browsing import do, press, tab_to, visit
 
 PIXEL = b64decode("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=")
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2" onload="top.wasRun = true">
@@ -47,7 +47,7 @@ def test_replies_are_sent_edited_or_rejected_beside_the_strangers_words(page, bo
     expect(theirs).to_contain_text("ann adds: On Linux")
     expect(ours).to_contain_text("Which version?")
     assert theirs.bounding_box()["y"] == ours.bounding_box()["y"]
-    expect(do(main.locator("#approval-1"), "Send")).to_contain_text("The reply is on its way")
+    expect(do(main.locator("#approval-1"), "Send")).to_contain_text("The reply will be sent")
     press(main.locator("#approval-2"), "Edit and send")
     expect(page.locator("#dialog textarea")).to_have_value("Not our\nfault")
     page.keyboard.press("Escape")
@@ -92,11 +92,12 @@ def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swa
     board(site.swarm)
     expect(visit(page, "inbox").locator("figure")).to_have_count(2)
     images = visit(page, f"approvals/{request}").locator("#images")
-    images.locator("figure").last.scroll_into_view_if_needed()
     expect(images.locator("canvas")).to_have_count(2)
     colours = [each.evaluate(COLOUR) for each in images.locator("canvas").all()]
     assert colours == [[0, 255, 0, 255], [0, 0, 255, 255]]
     expect(images.locator("figure").nth(1)).to_contain_text("cannot read it as an image")
+    tab_to(images.locator("summary"))
+    page.keyboard.press("Enter")
     expect(images.locator("img")).to_have_attribute("alt", "posts/hello/same.gif")
     assert not page.evaluate("window.wasRun")
     assert not [url for url in asked if "from-the-svg" in url]
@@ -124,6 +125,8 @@ def test_after_a_killed_deploy_the_way_back_is_to_the_last_good_one(page, board,
     press(main, "Resolve")
     page.locator("#dialog select").select_option("failed")
     press(page.locator("#dialog"), "Resolve")
+    expect(main.get_by_role("button", name="Roll back")).to_be_visible()
+    press(visit(page, "approvals/3"), "Roll back to #2", "link")
     expect(main).to_contain_text("deploy 3 has failed, so what is live may be partly changed")
     expect(main.locator(".removed, .added")).to_have_text(["-v3", "+v2"])
     do(main, "Roll back")
@@ -165,3 +168,13 @@ def test_a_parts_change_waits_lands_and_is_reverted_on_its_whole(page, board, ma
     expect(main.locator("h1")).to_contain_text(f"part #{part} reverted")
     expect(main.get_by_role("button", name="Revert")).to_have_count(0)
     expect(visit(page, "handoffs").locator(f"#handoff-{part}")).to_contain_text("reverted")
+
+
+def test_a_task_that_waits_for_a_red_base_says_so_and_can_be_unblocked(page, board, make_swarm):
+    team = Team(make_swarm, checks=[["test", "-e", "mended"]], wake=False)
+    task = team.do("echo uno > a/one")
+    board(team.swarm)
+    main = visit(page, f"handoffs/{task}")
+    expect(main.locator("#wait")).to_contain_text("`test -e mended` fails on main itself")
+    expect(main.locator("#wait")).to_contain_text(f"mend it: Unblock, on task #{task}.")
+    expect(do(main, "Unblock", "Make that check pass")).to_contain_text("is queued")

@@ -12,6 +12,7 @@ _PLACES = {
     rf"handoff list --node {_NAME}": ("the tasks of {}", "/board/handoffs?node={}"),
     rf"handoff revert {_ID}": ("Revert, on task #{}", "/board/handoffs/{}"),
     rf"handoff retry {_ID}": ("Retry, on #{}", "/board/handoffs/{}"),
+    rf'handoff unblock {_ID} --text "[^"\n]*"': ("Unblock, on task #{}", "/board/handoffs/{}"),
     rf"handoff \w+ {_ID}(?: --text T)?": ("handoff #{}", "/board/handoffs/{}"),
     rf"deploy resolve {_ID}(?: --outcome [\w|]+)?": ("Resolve deploy #{}", "/board/approvals/{}"),
     rf"(?:deploy|approval) show {_ID}": ("request #{}", "/board/approvals/{}"),

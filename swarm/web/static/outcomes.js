@@ -37,15 +37,16 @@ const OUTCOMES = {
   "handoff/revert": (it) =>
     it.status === "done" ? `Reverted, by task #${it.id}` : `Not reverted yet: task #${it.id} ${task(it)}`,
   "handoff/comment": ({ reaches }) => `Comment added${reaches ? `; ${REACHES[reaches[0].how]}` : ""}`,
-  "handoff/retry": (it) => (it.waiting_on === "merge" ? `Trying to land task #${it.id}` : `#${it.id} ${task(it)}`),
-  "handoff/reply": (it) => `Your reply is on its way to ${it.to}`,
+  "handoff/retry": (it) =>
+    ["merge", "base"].includes(it.waiting_on) ? `Trying task #${it.id} again now` : `#${it.id} ${task(it)}`,
+  "handoff/reply": (it) => `Your reply will be sent to ${it.to}`,
   "handoff/done": () => "Marked as read",
   "handoff/read": (all) => `Marked ${all.length} as read`,
   "handoff/unread": (all) => `${count(all.length, "item")} back in the inbox`,
   "approval/approve": (it) =>
     it.kind === "network" ? `Allowed, from the next run of ${it.node}`
     : it.kind === "lesson" ? "Approved; the lesson is in force"
-    : it.kind === "reply" ? `The reply is on its way ${it.title}`
+    : it.kind === "reply" ? `The reply will be sent ${it.title}`
     : it.kind === "order" ? `Started, as a task of ${it.node}`
     : it.deploy ? `Approved; ${deploy(it.deploy)}` : `Approved; it goes back to ${it.node} as a task`,
   "approval/reject": (it) => ({ proposal: "Shelved", order: "Dropped" })[it.kind] ?? "Rejected",

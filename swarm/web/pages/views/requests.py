@@ -23,9 +23,24 @@ def approval(visit: Visit) -> Context:
         return {"a": shown, "deploy": None, "proposal": proposal_of(visit, shown)}
     return {
         "a": shown,
+        "last_good": _last_good(visit, request["deploy"], request["compared_with"]),
         "deploy": visit.call("deploy show", id=request["id"]),
         "log": visit.call("deploy log", id=request["id"], **visit.place_in_log),
     }
+
+
+def _last_good(visit: Visit, deploy: DeployRecord, replaced: int | None) -> DeployRecord | None:
+    """The way back from a failed deploy, until another has succeeded."""
+    if deploy["status"] != "failed" or not (started := deploy["started_at"]):
+        return None
+    of_target = {"node": deploy["node"], "target": deploy["target"], "status": "succeeded"}
+    found: list[DeployRecord] = (
+        [visit.call("deploy show", id=replaced)]
+        if replaced
+        else visit.call("deploy list", limit=1, **of_target)
+    )
+    before_it = (each for each in found if (each["started_at"] or "") <= started)
+    return next((each for each in before_it if each["doubt"] and each["has_copy"]), None)
 
 
 def rollback(visit: Visit) -> Context:
