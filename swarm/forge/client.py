@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 from urllib.parse import quote, urlsplit
 
+from swarm.base.failures import what_failed
 from swarm.config.model import Config, Forge, ForgeKind
 from swarm.forge.activity import Activity, activity_since
 from swarm.forge.api import Api
@@ -34,7 +35,8 @@ _WRITING = ("write", "admin", "owner")
 _FAILED_RUNS = ("failure", "timed_out", "startup_failure")
 _TIMED_OUT = "exceeded the maximum execution time"
 _LOG_KEPT = 6000  # characters
-_LOG_NOISE = r"(?m)^\d{4}-[\d-]+T[\d:.]+Z |\x1b\[[\d;]*m"  # times and colours
+_LOG_SEARCHED = 1_000_000
+_LOG_TIMES = r"(?m)^\d{4}-[\d-]+T[\d:.]+Z "
 
 
 class _Job(NamedTuple):
@@ -213,7 +215,8 @@ class GitHub(Client):
             log = self._api.download(f"/actions/jobs/{failure.job}/logs") if failure.job else ""
         before, marker, after = log.rpartition("##[error]")
         log = before + marker + after.partition("\n")[0] if marker else log
-        return _lines(failure.text, re.sub(_LOG_NOISE, "", log[-4 * _LOG_KEPT :])[-_LOG_KEPT:])
+        log = re.sub(_LOG_TIMES, "", log[-_LOG_SEARCHED:])
+        return _lines(failure.text, what_failed(log, _LOG_KEPT))
 
     def _jobs(self, commit: str) -> Iterator[Any]:
         for run in self._api.each("/actions/runs", "workflow_runs", head_sha=commit):

@@ -28,10 +28,11 @@ class Verdict(NamedTuple):
 
 def terms_of(node: Node) -> str:
     """A digest of all that decides what the checks say, besides the tree."""
-    commands = (*node.setup, *node.checks)
+    commands = node.commands_of_a_checkout
     scripts = (Path(path) for each in commands for path in named_scripts(each, _CHECKOUT))
     outside = [stamp(real(path)) for path in scripts if not path.is_relative_to("/dev/null")]
     terms = (
+        [(each.command, each.port) for each in node.services],
         node.setup,
         node.checks,
         node.tests,

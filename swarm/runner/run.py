@@ -20,13 +20,14 @@ from swarm.runner.briefing_records import Briefing
 from swarm.runner.decide import Skip, reason_to_skip, skip
 from swarm.runner.endings import process_ending
 from swarm.runner.fallback import ModelRun
+from swarm.runner.fresh_checkouts import SetupFailed
 from swarm.runner.live_notes import LiveNotes
 from swarm.runner.mending import mended
 from swarm.runner.place_openers import place_of_run
 from swarm.runner.precondition import ask_when
 from swarm.runner.run_place import RunPlace
 from swarm.runner.socket_server import listening
-from swarm.runner.traffic import awaiting_hosts
+from swarm.runner.traffic import awaiting_hosts, needed_hosts
 from swarm.runner.watch import Watch
 from swarm.session import Caller, Serve, Swarm
 from swarm.store.retries import with_retries
@@ -68,10 +69,15 @@ def carry_out(swarm: Swarm, node: Node, run: Run, lock: Lock, serve: Serve) -> R
                 cause="stopped",
                 event="foreign_conflict",
             )
-        except SwarmError as error:  # the agent never started, which is no fault of its task
-            execution = Execution("failed", str(error), excused=True, rejected=True, cause="start")
+        except SwarmError as error:
+            execution = _never_started(error)
         is_relay = assigned is not None and assigned.relayed is not None
         return _settle(caller, run.id, watch.explain(execution)._replace(is_relay=is_relay))
+
+
+def _never_started(error: SwarmError) -> Execution:
+    """That is no fault of the agent's task."""
+    return Execution("failed", str(error), excused=True, rejected=True, cause="start")
 
 
 def _when(
@@ -143,13 +149,21 @@ def _work(
     watch: Watch,
     serve: Serve,
 ) -> Execution:
-    swarm, briefing = caller.swarm, assigned.briefing
-    drain(swarm, ["wake"])
-    with (
-        place_of_run(swarm, node, run.id, run.task_id, lock, watch.stop) as place,
-        accepting(caller, place, briefing) as acceptance,
-    ):
-        place.notes = LiveNotes(caller, node, run.id, place.log.note)
+    drain(caller.swarm, ["wake"])
+    with place_of_run(caller.swarm, node, run.id, run.task_id, lock, watch.stop) as place:
+        try:
+            execution = _work_in(place, caller, node, assigned, watch, serve)
+        except SetupFailed as error:
+            execution = _never_started(error)
+        return execution._replace(needed_hosts=needed_hosts(place))
+
+
+def _work_in(
+    place: RunPlace, caller: Caller, node: Node, assigned: Assignment, watch: Watch, serve: Serve
+) -> Execution:
+    briefing = assigned.briefing
+    with accepting(caller, place, briefing) as acceptance:
+        place.notes = LiveNotes(caller, node, place.run_id, place.log.note)
         serve = place.notes.serving(serve)
         # Only while the agent runs, so that no check can act as the node.
         serving = partial(listening, place.socket_path, caller, serve, place.log.note)

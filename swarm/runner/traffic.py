@@ -54,13 +54,19 @@ def locked_out(place: RunPlace, failure: Failure, finished: Finished) -> Executi
     return Execution("failed", reason, excused=True, cause="start", awaits_hosts=waits)
 
 
+def needed_hosts(place: RunPlace) -> tuple[str, ...]:
+    """Of the hosts that it was refused, those that have made something fail."""
+    traffic = place.network and place.network.traffic
+    return (*traffic.needed, *traffic.wanted_for_model) if traffic else ()
+
+
 def awaiting_hosts(tx: Tx, run: Run, execution: Execution) -> Execution:
     """Each further attempt would be paid for, and fail the same way, until the operator answers."""
-    refused = run.network["refused"] if run.network else []
+    needed = execution.needed_hosts
     is_stuck = execution.rejected or execution.awaits_hosts
-    if not (refused and is_stuck and (claim := claim_of(tx, run))):
+    if not (needed and is_stuck and (claim := claim_of(tx, run))):
         return execution._replace(awaits_hosts=False)
-    asked = [each for each in requests.pending(tx, run.node) if each.title in refused]
+    asked = [each for each in requests.pending(tx, run.node) if each.title in needed]
     for approval in asked:
         requests.make_part(tx, tx.need(Handoff, claim.handoff_id), approval)
     return execution._replace(awaits_hosts=bool(asked))

@@ -35,7 +35,8 @@ class Execution(NamedTuple):
     cause: BackOffCause | None = None
     is_relay: bool = False  # no agent ran: a result that was there already was checked
     event: Event | None = None  # what the runner has found, for the task's table
-    awaits_hosts: bool = False  # `setup` or a check was refused hosts, now parts of the task
+    needed_hosts: tuple[str, ...] = ()  # for want of which `setup`, a check or a backend failed
+    awaits_hosts: bool = False  # the requests for those are now parts of the task
     red_base: RedBase | None = None  # the check that failed does so on the base too
 
 

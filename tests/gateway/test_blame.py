@@ -59,3 +59,19 @@ def test_a_browsers_telemetry_does_not_keep_a_failure_from_the_agent(make_swarm)
     task = swarm.send("a")
     assert "stats.example.org" in swarm.run("a")["network"]["refused"]
     assert (swarm.handoff(task)["status"], swarm.call("approval list")) == ("done", [])
+
+
+def test_a_request_that_is_pending_anyway_holds_no_other_failure(make_swarm):
+    require_sandbox()
+    node = {"command": "true", "sandbox": True, "network": [], "checks": [PING]}
+    swarm = make_swarm({"a": node})
+    first = swarm.send("a", "Needs the host")
+    assert "because the closed network refused it stats.example.org" in swarm.run("a")["reason"]
+    check = script(f"{PING} || :; echo 'AssertionError: 2 != 3'; exit 1")
+    swarm.configure({"a": node | {"checks": [check]}})
+    second = swarm.send("a", "Is wrong")
+    assert "refused it stats.example.org, but" in swarm.run("a")["reason"]
+    states = [
+        (swarm.handoff(each)["status"], swarm.handoff(each)["attempts"]) for each in (first, second)
+    ]
+    assert states == [("waiting", 0), ("open", 1)]

@@ -177,6 +177,15 @@ def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_te
     assert "cache on localhost:6379" in team.read("a/two")
 
 
+def test_a_changed_service_has_a_waiting_change_checked_again(make_team, redis):
+    check = script("test $(redis-cli config get databases | tail -1) = 16")
+    team = make_team(services={"cache": redis}, checks=[check], reviewer="operator", **CLOSED)
+    task = team.do("echo new >a/one")
+    team.set(services={"cache": redis | {"command": "redis-server --databases 2"}})
+    team.accept(task)
+    assert (team.settled(task), team.read("a/one")) == ("base", "1\n")  # it fails there too
+
+
 def test_doctor_tries_those_of_a_node_with_no_worktree(make_swarm, redis):
     ports = {"a": 6379, "b": 7000}
     services = {
