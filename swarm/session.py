@@ -18,6 +18,7 @@ from swarm.core.receipts import Retry
 from swarm.core.renames import apply_renames, renames_are_due
 from swarm.core.runs import live_runs
 from swarm.store.database import Store, open_store
+from swarm.system.folders import node_of_home
 from swarm.system.former_folders import hand_over_work, has_work_folders, move_home
 from swarm.system.redaction import Redactor
 from swarm.system.secrets import redactor_for
@@ -122,11 +123,13 @@ def _move_homes_of_those_gone(store: Store) -> None:
         homes = os.listdir(config.state_dir / "homes")  # noqa: PTH208
     except OSError:
         return
-    # A node's checks keep their caches in NAME+checks.
-    gone = {name for name in homes if name.partition("+")[0] not in config.nodes}
+    gone = {name for name in homes if node_of_home(name) not in config.nodes}
     if not gone:
         return
     with store.write() as tx:
-        for name in gone - {run.node for run in live_runs(tx)}:
+        running = {run.node for run in live_runs(tx)}
+        for name in (name for name in gone if node_of_home(name) not in running):
             with suppress(OSError):  # another process was first, or the next one tries again
-                record(tx, "node.home_moved", name, text=str(move_home(config, name, tx.now)))
+                moved = move_home(config, name, tx.now)
+                if name == node_of_home(name):
+                    record(tx, "node.home_moved", name, text=str(moved))

@@ -122,6 +122,11 @@ class Checkout:
         entries = (line for line in self.git.names("ls-files", "-sz") if line.startswith("160000"))
         return {line.partition("\t")[2]: line.split()[1] for line in entries}
 
+    def has_a_file_named(self, name: str) -> bool:
+        """Looks at the committed files, in any folder."""
+        pattern = f":(glob)**/{name}"
+        return bool(self.git("ls-files", "--", pattern, env={"GIT_LITERAL_PATHSPECS": "0"}))
+
     def has_stash(self) -> bool:
         return os.path.lexists(self.path / ".git/refs/stash")
 

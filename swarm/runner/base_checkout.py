@@ -55,7 +55,7 @@ class _BaseWorkspace(Workspace):
 
     def adjust(self, view: View) -> None:
         self._own.adjust(view)
-        self._base.adjust(view)
+        self._base.show_files(view)
         view.rules.update(
             (path, Access.READ)
             for path, access in list(view.rules.items())

@@ -1,7 +1,7 @@
 """A workspace that is a checkout: a task's worktree, or one that is thrown away."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from swarm.config.model import Config, Node
@@ -10,7 +10,9 @@ from swarm.repo.destination import Destination
 from swarm.repo.scope import Scope
 from swarm.repo.worktrees import checkout_for
 from swarm.runner.workspaces import Workspace, empty_folder
+from swarm.system.folders import CHECKOUT_INSIDE, home_folder
 from swarm.system.git.command import GitFailed
+from swarm.system.package_stores import FOR_PNPM, FOR_UV, PackageStores
 from swarm.system.paths import real, repository_top, within
 from swarm.system.view import Access, View
 
@@ -19,13 +21,17 @@ class CheckoutWorkspace(Workspace):
     is_checkout = True
 
     def __init__(
-        self, node: Node, destination: Destination, checkout: Checkout, caches: Path | None = None
+        self, node: Node, destination: Destination, checkout: Checkout, home: str | None = None
     ) -> None:
-        """`node` works in it, and may be the reviewer of the destination's."""
+        """`node` works in it, and may be the reviewer of the destination's.
+
+        `home` names the folder with its caches, where that is not the node's own.
+        """
         repository = destination.repository
         self._top, self._checkout = repository.top, checkout
-        self.checkout_path = checkout.path
-        self._caches = caches
+        self.checkout_path = self._now_at = checkout.path
+        self._caches = home_folder(repository.config, home) if home else None
+        self._stores = PackageStores(repository.config, home or node.name) if node.sandbox else None
         root = real(repository.config.root)
         own = node.paths_it_changes(root)
         self.domain = tuple(map(self._moved, own)) if node.workspace == "worktree" else own
@@ -38,12 +44,47 @@ class CheckoutWorkspace(Workspace):
             )
         self.originals = self._not_to_be_seen(node, destination, root)
         checkout.overlook(Scope(repository.for_node(node)).hidden)
+        self._variables = {"CI": "true"}
+        if home:  # Poetry's cache lasts, and would hand the next checkout this one's environment
+            self._variables["POETRY_VIRTUALENVS_PATH"] = "~/.virtualenvs"
+        if self._stores:
+            self._stores.prepare()
+            self._variables |= FOR_UV
+            if checkout.has_a_file_named("pnpm-lock.yaml"):  # elsewhere npm would warn of them
+                self._variables |= FOR_PNPM
+
+    def variables(self) -> dict[str, str]:
+        return self._variables
+
+    @contextlib.contextmanager
+    def installing(self) -> Iterator[Callable[[View], None]]:
+        if (stores := self._stores) is None:
+            yield self.adjust
+            return
+
+        def adjust(view: View) -> None:
+            self.adjust(view)
+            stores.show_in_one_mount(view)
+
+        with stores.beside(self._checkout.path) as there:
+            self._now_at = there or self._checkout.path
+            try:
+                yield adjust if there else self.adjust
+            finally:
+                self._now_at = self._checkout.path
 
     def adjust(self, view: View) -> None:
-        view.add_checkout(self._top, self._checkout.path)
-        view.hide_originals(self.originals)
+        self.show_files(view)
+        if self._stores:
+            self._stores.show(view)
         if self._caches:
             view.rules[self._caches] = Access.WRITE
+
+    def show_files(self, view: View) -> None:
+        path = self._now_at
+        view.add_checkout(self._top, path)
+        view.moves[path] = CHECKOUT_INSIDE
+        view.hide_originals(self.originals)
         for objects in self._checkout.borrowed:
             if within(objects, real(view.config.state_dir)):
                 view.rules[objects] = Access.READ

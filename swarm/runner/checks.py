@@ -92,9 +92,10 @@ def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
     place.log.note(f"{step}: {shown}")
     stop = place.services.stop_or_breakdown if place.services and step == "setup" else None
     traffic = place.network.traffic if place.network else Traffic()
+    installing = place.workspace.installing if step == "setup" else contextlib.nullcontext
     try:
-        with _requesting_nothing(traffic):
-            finished = place.execute(command, stdin=b"", timeout=timeout, stop=stop)
+        with _requesting_nothing(traffic), installing() as adjust:
+            finished = place.execute(command, stdin=b"", timeout=timeout, stop=stop, adjust=adjust)
     except LaunchFailed as error:
         return f"the {step} `{shown}` did not start: {error}"
     if finished.timed_out:

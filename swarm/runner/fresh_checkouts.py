@@ -75,12 +75,12 @@ def fresh_checkout(
 ) -> Iterator[None]:
     """Meanwhile the place's commands run there, with a HOME of their own."""
     config, node = place.config, place.node
-    caches = folders.home_folder(config, f"{node.name}+checks")
+    caches = f"{node.name}+checks"
     with (
         throwaway(config, node, destination, f"{place.run_id}-checks") as checkout,
         empty_folder(config, node, f"{place.run_id}-home") as home,
     ):
-        _link_caches(home, caches)
+        _link_caches(home, folders.home_folder(config, caches))
         checkout.create(commit, commit, {f"refs/heads/{base}": head})
         _make_workdir(node, destination.repository.top, checkout.path)
         workspace = CheckoutWorkspace(node, destination, checkout, caches)

@@ -262,10 +262,12 @@ class RunPlace:
         stop: threading.Event | None = None,
         backend: Backend | None = None,
         observer: Observer | None = None,
+        adjust: Callable[[View], None] | None = None,
     ) -> Finished:
         """Runs a command as the node. Its output is logged, and redacted wherever it goes.
 
         On a closed network only a `backend` reaches its model, and `observer` sees what it asks.
+        `adjust` takes the place of the workspace's own.
         Raises SandboxUnavailable or LaunchFailed if the command never started.
         """
         self._is_swept = False
@@ -279,7 +281,7 @@ class RunPlace:
             "stop": stop or self._stop,
             "keep_fds": [self._lock_fd],
         }
-        mounts = functools.partial(self._mounts, argv, full_env, login, self._covers)
+        mounts = functools.partial(self._mounts, argv, full_env, login, self._covers, adjust)
         run = functools.partial(_sandboxed, mounts, how)
         with (
             self._lender.lending(login, timeout, how["stop"]),
@@ -299,8 +301,7 @@ class RunPlace:
         """A command's, before a closed network takes its keys out."""
         env = environment.inherited_environment(login.env_names)
         env["HOME"] = str(self.home)
-        if self.workspace.is_checkout:
-            env["CI"] = "true"
+        env.update(self.workspace.variables())
         env.update((name, str(folder)) for name, folder in self._tool_homes.folders.items())
         env.update(
             (name, self._reveal(value)) for name, value in {**self.node.env, **extra}.items()
@@ -334,6 +335,7 @@ class RunPlace:
         env: dict[str, str],
         login: Login,
         covers: Covers,
+        adjust: Callable[[View], None] | None = None,
         disposable: Sequence[Path] = (),
     ) -> Mounts:
         view = View(self.config, self.node, env["PATH"])
@@ -348,9 +350,8 @@ class RunPlace:
         view.rules.update(
             (path, Access.READ) for path in self._guard.read_only() if view.shows(path)
         )
-        self.workspace.adjust(view)
-        view.moves = self._moves
-        view.disposable.update(map(real, disposable))
+        (adjust or self.workspace.adjust)(view)
+        view.disposable.update(view.source_of(self.as_seen(real(path))) for path in disposable)
         show_borrowed(view, login)
         view.rules[self.home] = Access.WRITE
         view.rules[real(self.config.state_dir) / ".gitignore"] = Access.READ

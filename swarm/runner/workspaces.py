@@ -1,7 +1,7 @@
 """The folder that a run works in: the shared checkout or an empty one, unless it is a checkout."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from swarm.config.model import Config, Node
@@ -25,6 +25,14 @@ class Workspace:
 
     def adjust(self, view: View) -> None:
         """Changes the node's view to fit."""
+
+    def variables(self) -> dict[str, str]:
+        return {}
+
+    @contextlib.contextmanager
+    def installing(self) -> Iterator[Callable[[View], None]]:
+        """Surrounds a command of `setup`, and yields what to call in place of `adjust` for it."""
+        yield self.adjust
 
 
 class TempWorkspace(Workspace):

@@ -22,6 +22,11 @@ def home_folder(config: Config, node: str) -> Path:
     return real(config.state_dir) / "homes" / node
 
 
+def node_of_home(name: str) -> str:
+    """Beside a node's own there are homes such as `NODE+checks`, which hold only caches."""
+    return name.partition("+")[0]
+
+
 def work_folder(config: Config, node: str) -> Path:
     """Holds the node's worktrees and temporary workspaces."""
     return real(config.state_dir) / "work" / node

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from swarm.config.model import Config
-from swarm.system.folders import home_folder, records_folder, runs_folder, work_folder
+from swarm.system.folders import home_folder, node_of_home, records_folder, runs_folder, work_folder
 from swarm.system.paths import real, remove_tree
 
 
@@ -17,8 +17,9 @@ def move_home(config: Config, name: str, now: float) -> Path:
     get it.
     """
     home = home_folder(config, name)
-    if (new := config.renames.get(name)) and not home_folder(config, new).exists():
-        return home.rename(home_folder(config, new))
+    new = config.renames.get(node := node_of_home(name))
+    if new and not (target := home_folder(config, new + name.removeprefix(node))).exists():
+        return home.rename(target)
     former_homes_folder(config).mkdir(mode=0o700, exist_ok=True)
     aside = home.rename(former_homes_folder(config) / f"{name}-{os.urandom(3).hex()}")
     os.utime(aside, (now, now), follow_symlinks=False)  # retention counts from here

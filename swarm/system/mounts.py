@@ -119,6 +119,8 @@ class Mounts:
         view = self._view
         if view.disposable and view.access(path.parent) is Access.WRITE:
             return True  # a service starts beside the commands of its own run
+        if path in view.moves:
+            return True  # another run's `setup` may write the folder above a package store
         if within(path, self._state) or view.access(path.parent) is Access.WRITE:
             return False
         return view.agents_write(path.parent)

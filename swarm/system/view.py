@@ -18,7 +18,7 @@ from swarm.system.closed_places import (
     secret_files,
 )
 from swarm.system.git.places import git_folders
-from swarm.system.paths import PlantedLink, lineage, real, repository_top, resolve, within
+from swarm.system.paths import PlantedLink, lineage, moved, real, repository_top, resolve, within
 
 
 class Access(enum.Enum):
@@ -87,6 +87,10 @@ class View:
             if access := self.rules.get(each):
                 return each, access
         return _ROOT, Access.READ
+
+    def source_of(self, seen: Path) -> Path:
+        """Where that lies which the node sees there."""
+        return moved(seen, {inside: path for path, inside in self.moves.items()})
 
     def shows(self, path: Path) -> bool:
         return self.access(path) in (Access.READ, Access.WRITE)

@@ -7,7 +7,7 @@ from pathlib import Path
 from swarm.config.clis import CLIS
 from swarm.core.runs import live_runs
 from swarm.store.database import Store
-from swarm.system.folders import home_folder, records_folder
+from swarm.system.folders import THROWAWAY, home_folder, node_of_home, records_folder, work_folder
 from swarm.system.former_folders import former_homes_folder
 from swarm.system.paths import real, remove_tree
 
@@ -24,7 +24,7 @@ def prune_homes(store: Store) -> None:
         now = tx.now
     before, former = now - config.retention.logs, former_homes_folder(config)
     for home in former.glob("*"):
-        if home.lstat().st_mtime < before:
+        if _holds_only_caches(home) or home.lstat().st_mtime < before:
             remove_tree(home)
     trash = real(config.state_dir) / "trash"
     for home in home_folder(config, "*").parent.glob("*"):
@@ -37,13 +37,19 @@ def prune_homes(store: Store) -> None:
         remove_tree(trash)
 
 
+def _holds_only_caches(home: Path) -> bool:
+    return home.name != node_of_home(home.name)
+
+
 def _sweep(store: Store, home: Path, trash: Path) -> bool:
     """Returns False while the node runs. No run can start during a write, and renaming is quick."""
+    node, patterns = node_of_home(home.name), ("*",) if _holds_only_caches(home) else _DISPOSABLE
     with store.write() as tx:
-        if any(run.node == home.name for run in live_runs(tx)):
+        is_checking = any(work_folder(store.config, node).glob(f"{THROWAWAY}*"))  # with no run
+        if is_checking or any(run.node == node for run in live_runs(tx)):
             return False
         trash.mkdir(mode=0o700, exist_ok=True)
-        for path in [each for pattern in _DISPOSABLE for each in home.glob(pattern)]:
+        for path in [each for pattern in patterns for each in home.glob(pattern)]:
             if real(path) == path:  # an agent's link may lead to the operator's files
                 with suppress(OSError):
                     path.rename(trash / os.urandom(8).hex())

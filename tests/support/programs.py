@@ -46,6 +46,7 @@ INSTALL_LINES = {
     "opencode": _NPM,
     "pnpm": _NPM,
     "yarn": _NPM,
+    "uv": ".ci/install python",
     "gitea": ".ci/install gitea",
     "etcd": _CONDA,
     "kube-apiserver": _CONDA,
@@ -71,6 +72,7 @@ def require(program):
         *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
         *os.get_exec_path(),
         "/usr/sbin",
+        TOOLS / "newest/bin",
         TOOLS / "gitea/bin",  # last, since it brings a git and more of its own
     ]
     found = shutil.which(program, path=os.pathsep.join(map(str, folders)))
