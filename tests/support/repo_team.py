@@ -23,9 +23,12 @@ class Project(NamedTuple):
 
 
 def python_project(folder, index):
-    """A real package, as its authors published it."""
     index.add_python("pytest", "setuptools", "wheel")
-    sdists = index.folder / "sdists"
+    return inflection(folder, index.folder / "sdists")
+
+
+def inflection(folder, sdists):
+    """A real package, as its authors published it."""
     fetch_with_pip(sdists, "--no-deps", "--no-binary", "inflection", "inflection==0.5.1")
     with tarfile.open(sdists / "inflection-0.5.1.tar.gz") as archive:
         for member in archive:
