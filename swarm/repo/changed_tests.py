@@ -33,7 +33,7 @@ def altered_tests(repository: Repository, onto: str, tip: str) -> list[str]:
         # Git counts no lines in a binary file, and says `-`.
         if is_a_test(old) and (lost != "0" or not is_a_test(new)):
             altered.append(storable(old))
-    return altered
+    return sorted(altered)
 
 
 def _matcher(repository: Repository) -> Callable[[str], object]:

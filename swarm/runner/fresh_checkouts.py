@@ -47,6 +47,11 @@ def all_faults(
     try:
         with fresh_checkout(place, destination, commit, base, head):
             return [Fault(fault)] if (fault := failed_setup(place)) else [*failing_checks(place)]
+    except (SwarmError, OSError) as error:  # as when that commit lacks the workdir
+        if place.is_stopped:
+            raise
+        place.log.note(str(error))
+        return [Fault(str(error))]
     finally:  # The hosts that this commit needs say nothing of those that the change does.
         traffic.wanted, traffic.needed = wanted, needed
 

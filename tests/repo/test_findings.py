@@ -51,7 +51,7 @@ def test_the_record_is_of_the_commit_that_is_shown_and_follows_a_new_version(tea
 def test_it_follows_a_base_that_has_moved(team):
     task = team.do(f"echo node >>a/two; {FIX}; {REAL_TEST}")
     assert checked(team, task)["fails_without_change"] is True
-    commit_all(team.root, {"a/one": "fixed\n"})
+    commit_all(team.root, {"a/one": "fixed\n", "notes": "newer\n"})
     team.accept(task)
     assert (team.settled(task), checked(team, task)["fails_without_change"]) == ("done", False)
 
