@@ -2,6 +2,8 @@
 
 from playwright.sync_api import expect
 
+from tests.repo.team import Team
+from tests.support.waiting import wait_for
 from tests.web.browsing import PHONE, confirm, press, submit, tab_to, visit, written
 
 
@@ -101,3 +103,21 @@ def test_resume_asks_again_about_a_hold_that_came_meanwhile(page, board, swarm):
     page.keyboard.press("Escape")
     confirm(page, "Resume editor")
     assert swarm.call("status")["holds"] == []
+
+
+def test_try_now_does_not_reopen_a_task_that_has_landed_meanwhile(page, board, make_swarm):
+    team = Team(make_swarm, reviewer="operator")
+    swarm = team.swarm
+    swarm.configure({"a": team.node | {"command": ["cp", "notes", "a/one"], "wake": False}})
+    task = swarm.send("a")
+    swarm.run("a")
+    (team.root / "a/one").write_text("mine\n")
+    swarm.cli("handoff", "accept", task)
+    board(swarm)
+    main = visit(page, f"handoffs/{task}")
+    page.route("**/pages/**", lambda route: route.abort())  # as a phone that has lost its network
+    team.git("checkout", "a/one")
+    swarm.cli("handoff", "retry", task)
+    wait_for(lambda: swarm.handoff(task)["status"] == "done")
+    press(main, "Try now")
+    expect(page.locator("#toast")).to_contain_text(f"#{task} is done")

@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+from swarm.web.pages.command_links import with_links
 from swarm.web.pages.markdown import markdown
+from swarm.web.pages.texts import said
 from tests.support.model_nodes import ROLE, backend, model
 from tests.support.swarms import script
 from tests.web.browsing import tab_to, visit
@@ -64,3 +66,14 @@ def test_a_scripts_result_stays_its_own_when_a_model_relays_it(page, board, make
 def test_names_and_sums_survive_in_a_models_markdown(text):
     assert markdown(text).striptags() == text
     assert markdown(f"**{text} is it**, *so*.").count("<strong>") == 1
+
+
+def test_an_error_that_one_of_our_sentences_quotes_keeps_its_lines():
+    shown = with_links("It failed:\n  \x1b[1m`x`\x1b[0m in cron-swarm status")
+    link = '<a class="link" href="/">cron-swarm status</a>'
+    assert shown == f'<span class="text">It failed:\n  `x` in {link}</span>'
+
+
+def test_colours_go_but_no_control_character_hides_a_word():
+    shown = said("\x1b[31mone\x1b[0m\rtwo\b \x1b]0;three\x07")
+    assert shown == '<p class="text">one\ntwo\\x08 \\x1b]0;three</p>'

@@ -34,12 +34,19 @@ _COMMAND = re.compile(
 
 
 def with_links(text: str | None, *, as_written: bool = False) -> Markup:
-    """`as_written` is for a text that may quote others: a link then keeps the command's words."""
+    """Where a text may quote others, a link keeps the command's words.
+
+    That is so with `as_written`, and below the first line.
+    """
     text, html, at = plain_text(text or ""), Markup(), 0
     for found in _COMMAND.finditer(text):
-        html += escape(text[at : found.start()]) + _shown(found[0], as_written)
+        html += escape(text[at : found.start()]) + _shown(
+            found[0], as_written or "\n" in text[: found.start()]
+        )
         at = found.end()
-    return html + text[at:]
+    html += text[at:]
+    has_lines = "\n" in text and not as_written
+    return Markup('<span class="text">{}</span>').format(html) if has_lines else html
 
 
 def _shown(written: str, as_written: bool) -> Markup:

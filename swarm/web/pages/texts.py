@@ -16,6 +16,8 @@ from swarm.web.pages.command_links import with_links
 from swarm.web.pages.markdown import markdown
 
 _LAID_OUT = re.compile(r"^[ \t]|\t|   ", re.MULTILINE)
+_DRAWS_OVER = re.compile(r"\r\n?|\x1b\[[01]?G")
+_HIDING = re.compile("([\b\u202a-\u202e\u2066-\u2069]|\x1b[]PX^_])")
 
 
 class _ByAModel(str):
@@ -97,5 +99,7 @@ def line_of(text: str, width: int = 80) -> str:
 
 
 def _uncoloured(text: str) -> str:
-    """Without a terminal's escapes, a control character is spelt out: it must hide no words."""
-    return plain_text(text) if "\x1b" in text else printable(text)
+    """What would hide words on a terminal must not hide them here, since an agent reads them."""
+    pieces = _HIDING.split(_DRAWS_OVER.sub("\n", text))
+    pieces[::2] = map(plain_text, pieces[::2])
+    return printable("".join(pieces))

@@ -102,13 +102,19 @@ def cancel(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
 
 
 @operation("handoff retry", "write", example='7 --text "The link is still broken"')
-def retry(tx: Tx, handoff_id: Id, text: Why = None) -> HandoffRecord:
+def retry(
+    tx: Tx,
+    handoff_id: Id,
+    text: Why = None,
+    if_waiting: Annotated[bool, Param("Leave it as it is if it has ended.", board=True)] = False,
+) -> HandoffRecord:
     """Reopen a handoff of yours that has ended, with fresh attempts.
 
     For a task that waits on its merge or its base, it tries that now.
     """
     handoff = find(tx, handoff_id)
-    controls.retry(tx, handoff, text)
+    if not (if_waiting and handoff.ended_at):
+        controls.retry(tx, handoff, text)
     return handoff_json(handoff)
 
 
