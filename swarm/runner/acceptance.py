@@ -32,7 +32,9 @@ from swarm.upkeep.leftovers import free_leftovers
 class Acceptance:
     """Decides whether a run's work stands, and keeps it."""
 
-    def __init__(self, caller: Caller, place: RunPlace) -> None:
+    def __init__(self, caller: Caller, place: RunPlace, *, has_agent: bool) -> None:
+        """A run with no agent only checks, so nothing is set up for one."""
+        self._has_agent = has_agent
         self._caller = caller
         self._place = place
         self._in_place: InPlaceRun | None = None
@@ -53,7 +55,7 @@ class Acceptance:
         works = (work for work in (self._worktree, self._in_place) if work)
         if conflicts := [_sides_of(each) for work in works for each in work.conflicts]:
             briefing["conflicts"] = conflicts
-        if place.node.services:
+        if place.node.services and self._has_agent:
             cleanup.callback(place.end_services)
             briefing["services"] = start_services(place)
         self._watch_for_strays()
@@ -74,7 +76,9 @@ class Acceptance:
                 self._is_in_review = briefing["in_checkout_of_change"] = True
                 return
         if place.node.workspace == "worktree":
-            self._worktree, briefing["worktree"] = open_worktree(caller, place, cleanup)
+            self._worktree, briefing["worktree"] = open_worktree(
+                caller, place, cleanup, has_agent=self._has_agent
+            )
             return
         place.enter_workspace()
         if base := enter_base(caller.swarm, place, cleanup):
@@ -244,8 +248,10 @@ def _sides_of(conflict: Conflict) -> Sides:
 
 
 @contextlib.contextmanager
-def accepting(caller: Caller, place: RunPlace, briefing: Briefing) -> Iterator[Acceptance]:
+def accepting(
+    caller: Caller, place: RunPlace, briefing: Briefing, *, has_agent: bool
+) -> Iterator[Acceptance]:
     with contextlib.ExitStack() as cleanup:
-        acceptance = Acceptance(caller, place)
+        acceptance = Acceptance(caller, place, has_agent=has_agent)
         acceptance.begin(briefing, cleanup)
         yield acceptance

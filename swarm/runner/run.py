@@ -162,7 +162,7 @@ def _work_in(
     place: RunPlace, caller: Caller, node: Node, assigned: Assignment, watch: Watch, serve: Serve
 ) -> Execution:
     briefing = assigned.briefing
-    with accepting(caller, place, briefing) as acceptance:
+    with accepting(caller, place, briefing, has_agent=assigned.relayed is None) as acceptance:
         place.notes = LiveNotes(caller, node, place.run_id, place.log.note)
         serve = place.notes.serving(serve)
         # Only while the agent runs, so that no check can act as the node.

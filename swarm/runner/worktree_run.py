@@ -35,7 +35,7 @@ from swarm.tasks.run_endings import claim_of
 
 
 def open_worktree(
-    caller: Caller, place: RunPlace, cleanup: contextlib.ExitStack
+    caller: Caller, place: RunPlace, cleanup: contextlib.ExitStack, *, has_agent: bool
 ) -> tuple["WorktreeRun", WorktreeBriefing]:
     """Makes the run's worktree and runs `setup` in it. `cleanup` saves its work and removes it."""
     config, node, work = place.config, place.node, work_name(place.node.name, place.task_id)
@@ -52,7 +52,7 @@ def open_worktree(
     secrets = partial(known_secrets, caller.swarm)
     worktree = Worktree(destination.repository, work, identity_of(task), secrets)
     run = WorktreeRun(caller, place, destination, start, worktree)
-    setup_failure = run.begin(cleanup)
+    setup_failure = run.begin(cleanup, has_agent=has_agent)
     return run, run.briefing(setup_failure)
 
 
@@ -73,19 +73,19 @@ class WorktreeRun:
         self._verdict: Verdict | None = None  # once the change has passed
         self._failed: Fault | None = None  # what its last checks said
 
-    def begin(self, cleanup: contextlib.ExitStack) -> str | None:
+    def begin(self, cleanup: contextlib.ExitStack, *, has_agent: bool) -> str | None:
         """Returns how `setup` failed, if the task's own work broke it. The agent must mend that."""
         place, destination, worktree = self._place, self._destination, self._worktree
         cleanup.callback(self._put_away)
         worktree.create(self._base, self._head)
         workspace = CheckoutWorkspace(place.node, destination, worktree.checkout)
         cleanup.enter_context(place.visiting(workspace))
-        if fault := failed_setup(place):
+        if fault := failed_setup(place) if has_agent else None:
             is_the_base = worktree.branch.tip() is None
             blame_the_base(
                 place, destination, fault, self._base, self._head, is_the_base=is_the_base
             )
-        worktree.begin(self._base, self._head, after_setup=bool(place.node.setup))
+        worktree.begin(self._base, self._head, after_setup=has_agent and bool(place.node.setup))
         return fault
 
     def briefing(self, setup_failure: str | None) -> WorktreeBriefing:

@@ -129,8 +129,10 @@ def test_a_worktrees_change_is_checked_reviewed_and_landed(make_swarm, serve):
     team = Team(
         make_swarm, children={"worker": worker}, checks=["grep new a/one"], reviewer="operator"
     )
+    team.set(setup=["true"])
     task = team.do(f"echo new >> a/one; {RELAY}")
     assert [run["node"] for run in serve(team.swarm)] == ["worker", "a"]
+    assert team.swarm.cli("logs", "a").out.count("setup: true") == 1  # for the checks alone
     assert (team.state(task), team.read("a/one")) == ("review", "1\n")
     team.accept(task)
     assert (team.settled(task), team.read("a/one")) == ("done", "1\nnew\n")
