@@ -122,7 +122,8 @@ def _title_and_body(
     swarm: Swarm, task: Handoff, ready: Ready, commit: str | None = None
 ) -> tuple[str, str]:
     title, found = inert(ready.message.partition("\n")[0]), _findings(swarm, task, commit)
-    return title, f"{_marked(found)}\n\n{_introduction(swarm, task)}{_words(swarm, task)}"
+    theirs = _introduction(swarm, task) + _words(swarm, task)
+    return title, f"{_its_issue(swarm, task)}{_marked(found)}\n\n{theirs}"
 
 
 def _findings(swarm: Swarm, task: Handoff, commit: str | None) -> str:
@@ -160,7 +161,7 @@ def _its_issue(swarm: Swarm, task: Handoff) -> str:
 
 
 def _introduction(swarm: Swarm, task: Handoff) -> str:
-    return _its_issue(swarm, task) + (
+    return (
         f"Task {task.id} of the swarm `{swarm.config.name}`. A review or comment by someone with "
         f"write access sends it back to the agent `{task.receiver}`, which wrote:\n\n"
     )
