@@ -12,13 +12,16 @@ from swarm.base.errors import SwarmError
 from swarm.base.text import listing
 from swarm.config.model import Config, Node
 from swarm.doctor.agents import trial_place
+from swarm.doctor.causes import Failure, cause_of
 from swarm.doctor.findings import Finding, tried
-from swarm.gateway.lockout import allowing
+from swarm.doctor.lacking_files import lacking_files
+from swarm.doctor.toolchains import old_toolchain
 from swarm.repo.destinations import destination_of
 from swarm.repo.gates import Gates
 from swarm.repo.scope import Scope
-from swarm.runner.checks import failed_check, failed_setup
+from swarm.runner.checks import Fault, failing_checks, setup_fault
 from swarm.runner.fresh_checkouts import fresh_checkout
+from swarm.runner.run_place import RunPlace
 from swarm.runner.traffic import recording_traffic
 from swarm.store.database import open_store
 from swarm.system.git.command import Git
@@ -84,28 +87,25 @@ def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iter
         domain = tuple(path for path in node.domain if path.is_relative_to(top))
         place.node = node._replace(domain=domain, network=place.node.network)
         with fresh_checkout(place, destination, head, base, head):
-            fault = failed_setup(place) or failed_check(place)
-    traffic = place.network and place.network.traffic
-    if fault is None:
-        yield Finding(CHECK, "ok", f"the {steps} of {node.name} pass on {base}")
-    elif traffic and (hosts := [*traffic.wanted]):
-        message = (
-            f"for {node.name}, on {base}: {_first_line(fault)}, and was refused {', '.join(hosts)}"
-        )
-        fix = f"{allowing(node.name, hosts)}, then `cron-swarm doctor` again"
-        yield Finding(CHECK, "failed", message, fix, {node.name: hosts})
-    else:
-        fix = "a worktree holds only what is committed: install the rest in `setup`"
-        if traffic and traffic.refused:  # a local name or an address, which nobody may ask for
-            fix = f"if it needs {', '.join(traffic.refused)}, list that under `network`"
-        # Without `setup`, a check may be for something that the agent is to make.
-        status: Literal["failed", "warning"] = "failed" if node.setup else "warning"
-        yield Finding(CHECK, status, f"for {node.name}, on {base}: {fault}", fix)
+            unprepared = setup_fault(place)
+            faults = [unprepared] if unprepared else failing_checks(place)
+            findings = [_explained(place, top, base, fault) for fault in faults]
+    yield from findings or [Finding(CHECK, "ok", f"the {steps} of {node.name} pass on {base}")]
 
 
-def _first_line(fault: str) -> str:
-    """The output of a command that was refused a host seldom says as much."""
-    return fault.partition("\n")[0].rstrip(":")
+def _explained(place: RunPlace, top: Path, base: str, fault: Fault) -> Finding:
+    node, ending = place.node, fault.ending
+    assert ending
+    lacking = lacking_files(place, top, fault.text + ending.output)
+    cause = cause_of(Failure(node, base, ending, lacking, old_toolchain(place)))
+    headline, _, output = fault.text.partition("\n")
+    message = f"for {node.name}, on {base}: {headline.rstrip(':')}. Cause: {cause.what}."
+    if cause.hosts:  # the output of a command that was refused a host seldom says as much
+        return Finding(CHECK, "failed", message, cause.fix, {node.name: [*cause.hosts]})
+    # Without `setup`, a check may be for something that the agent is to make.
+    is_expected = ending.step == "check" and not node.setup and cause.is_in_the_code
+    status: Literal["failed", "warning"] = "warning" if is_expected else "failed"
+    return Finding(CHECK, status, f"{message}\n{output}".rstrip(), cause.fix)
 
 
 def _imports_the_checkout(node: Node, top: Path) -> str | None:

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from swarm.base.durations import format_duration
 from swarm.base.errors import SwarmError
 from swarm.base.failures import what_failed
+from swarm.base.hosts import Host
 from swarm.base.text import listing, plain_text
 from swarm.config.model import Command
 from swarm.gateway.blame import hosts_it_speaks_of, shows_another_fault
@@ -17,12 +18,25 @@ from swarm.runner.services import Breakdown
 from swarm.system.process import Finished, LaunchFailed
 
 _OUTPUT_KEPT = 2500  # characters, so that the next briefing holds all of it
-_Step = Literal["setup", "check"]
+_Step = Literal["setup", "service", "check"]
+
+
+class Ending(NamedTuple):
+    """How a command has failed, for whoever looks for the cause."""
+
+    step: _Step
+    command: Command
+    calls: Calls
+    output: str = ""  # all of it
+    blamed: Sequence[Host] = ()  # the refused hosts for want of which it failed
+    timed_out: bool = False
+    launch: LaunchFailed | None = None
 
 
 class Fault(NamedTuple):
     text: str  # names the command, and has its output
     check: Command | None = None  # None if it was not a check that failed
+    ending: Ending | None = None
 
 
 def failing_checks(place: RunPlace) -> Iterator[Fault]:
@@ -30,7 +44,8 @@ def failing_checks(place: RunPlace) -> Iterator[Fault]:
     for command in place.node.checks:
         if fault := _fault_of(place, "check", command):
             ended = place.services.breakdowns if place.services else []
-            yield Fault("\n".join([fault, *(_in_words(place, each) for each in ended)]), command)
+            text = "\n".join([fault.text, *(_in_words(place, each) for each in ended)])
+            yield Fault(text, command, fault.ending)
 
 
 def failed_check(place: RunPlace) -> str | None:
@@ -44,6 +59,11 @@ def failed_check(place: RunPlace) -> str | None:
 
 
 def failed_setup(place: RunPlace, commands: Sequence[Command] | None = None) -> str | None:
+    fault = setup_fault(place, commands)
+    return fault.text if fault else None
+
+
+def setup_fault(place: RunPlace, commands: Sequence[Command] | None = None) -> Fault | None:
     """Runs `setup`, or `commands` for it, and leaves new services running.
 
     Either may need the other. So a service starts when `setup` first connects to it, or else last.
@@ -67,7 +87,7 @@ def failed_setup(place: RunPlace, commands: Sequence[Command] | None = None) -> 
     return _failed_start(place)
 
 
-def _failed_start(place: RunPlace) -> str | None:
+def _failed_start(place: RunPlace) -> Fault | None:
     """Starts the services that nothing has asked for yet."""
     if place.services is None:
         return None
@@ -75,9 +95,8 @@ def _failed_start(place: RunPlace) -> str | None:
         place.services.start()
     _end_if_stopped(place, "the services did not get to start")
     for broken in place.services.breakdowns:
-        calls = broken.traffic.latest
-        hosts = _weigh_refusals(place, "setup", broken.service.command, calls, broken.finished)
-        return _in_words(place, broken) + hosts
+        ending = _ending(place, "service", broken.service.command, broken.traffic, broken.finished)
+        return Fault(_in_words(place, broken) + _of_refusals(ending), ending=ending)
     return None
 
 
@@ -86,7 +105,7 @@ def _in_words(place: RunPlace, broken: Breakdown) -> str:
     return f"the service {broken.service.name} {broken.ending}{output}"
 
 
-def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
+def _fault_of(place: RunPlace, step: _Step, command: Command) -> Fault | None:
     """Raises if the run was stopped meanwhile, which says nothing of the command."""
     shown, timeout = shlex.join(command), place.node.timeout
     place.log.note(f"{step}: {shown}")
@@ -97,17 +116,19 @@ def _fault_of(place: RunPlace, step: _Step, command: Command) -> str | None:
         with _requesting_nothing(traffic), installing() as adjust:
             finished = place.execute(command, stdin=b"", timeout=timeout, stop=stop, adjust=adjust)
     except LaunchFailed as error:
-        return f"the {step} `{shown}` did not start: {error}"
+        ending = Ending(step, command, Calls(), launch=error)
+        return Fault(f"the {step} `{shown}` did not start: {error}", ending=ending)
     if finished.timed_out:
-        ending = f"ran past {format_duration(timeout)}"
+        how = f"ran past {format_duration(timeout)}"
     elif finished.exit_code or finished.stopped:
-        ending = f"failed with exit code {finished.exit_code}"
+        how = f"failed with exit code {finished.exit_code}"
     else:
         _acquit_hosts(traffic, command)
         return None
     _end_if_stopped(place, f"the {step} `{shown}` did not get to finish")
-    hosts = _weigh_refusals(place, step, command, traffic.latest, finished)
-    return f"the {step} `{shown}` {ending}{_shown(place, finished)}{hosts}"
+    ending = _ending(place, step, command, traffic, finished)
+    text = f"the {step} `{shown}` {how}{_shown(place, finished)}{_of_refusals(ending)}"
+    return Fault(text, ending=ending)
 
 
 def _end_if_stopped(place: RunPlace, unfinished: str) -> None:
@@ -137,19 +158,17 @@ def _requesting_nothing(traffic: Traffic) -> Iterator[None]:
         traffic.wanted = wanted
 
 
-def _weigh_refusals(
-    place: RunPlace,
-    step: _Step,
-    command: Command,
-    calls: Calls,
-    finished: Finished | None,
-) -> str:
-    """Notes the hosts for want of which it has failed, and returns what to say of its refusals."""
+def _ending(
+    place: RunPlace, step: _Step, command: Command, own: Traffic, finished: Finished | None
+) -> Ending:
+    """Also notes the hosts for want of which it has failed."""
+    calls, output = own.latest, _output(place, finished)
+    timed_out = bool(finished and finished.timed_out)
+    ending = Ending(step, command, calls, output, timed_out=timed_out)
     refused = [*calls.refused.copy()]
     if not (place.network and refused and finished):
-        return ""
+        return ending
     traffic = place.network.traffic
-    output = _output(place, finished)
     is_innocent = shows_another_fault(refused, output)
     blamed = [] if is_innocent else hosts_it_speaks_of(refused, output, finished.exit_code)
     # In doubt an agent judges, and asks. Where there is none, the operator does.
@@ -158,8 +177,14 @@ def _weigh_refusals(
         if calls.entry_for(host) is None:
             traffic.want(host)
     traffic.needed |= {host.entry: command for host in blamed if host.entry in traffic.wanted}
-    hosts = listing((host.entry for host in blamed or refused), 5)
-    if blamed:
+    return ending._replace(blamed=blamed)
+
+
+def _of_refusals(ending: Ending) -> str:
+    hosts = listing((host.entry for host in ending.blamed or ending.calls.refused.copy()), 5)
+    if not hosts:
+        return ""
+    if ending.blamed:
         return f"\nIt failed because the closed network refused it {hosts}."
     return (
         f"\nThe closed network refused it {hosts}, but its output does not give that as the cause."

@@ -45,6 +45,7 @@ class LaunchFailed(SwarmError):
         super().__init__(
             f"cannot start {program}: {os.strerror(number)}", _LAUNCH_HINTS.get(number, "")
         )
+        self.number = number
 
 
 def run_process(
