@@ -49,6 +49,9 @@ _TOOLS = {
     "deno task": _Tool(("deno.json", "deno.jsonc", "package.json"), ("-c", "--config")),
     "tox": _Tool(("tox.ini", "tox.toml"), ("-c", "--conf")),
     "nox": _Tool(("noxfile.py",), ("-f", "--noxfile")),
+    **dict.fromkeys(
+        ("pre-commit", "prek"), _Tool((".pre-commit-config.yaml",), ("-c", "--config"))
+    ),
     "fab": _Tool(("fabfile.py",)),
     "invoke": _Tool(("tasks.py",)),
 }
@@ -64,6 +67,7 @@ _ENDINGS = {
     "Rscript": (".R", ".r"),
     "java": (".jar", ".java"),
 }
+_STARTS_A_TOOL = ("uv run", "uv tool", "pipx run", "hatch run")
 _LEADS_ON = r"[!{]|if|then|elif|else|while|until|do|time|exec|command|npx|bunx|\w+=.*"
 _DEEPEST = 8
 
@@ -92,6 +96,11 @@ def _in_command(command: Command, folder: Path, depth: int, read: Reader) -> Ite
     with_verb = " ".join((program, *arguments[:1]))
     if inner := arguments[1:] if with_verb == "bundle exec" else wrapped_command(words):
         yield from _in_command(inner, folder, depth - 1, read)
+    elif with_verb in _STARTS_A_TOOL or program == "uvx":
+        # Which of the options take a value is not known, so any word may be the tool.
+        for at, word in enumerate(arguments):
+            if word in _TOOLS or word in ("python", "sh", "bash") or word.endswith(".sh"):
+                yield from _in_command(arguments[at:], folder, min(depth - 1, 1), read)
     elif program in (".", "source"):
         yield from (folder / word for word in arguments[:1])
     elif re.fullmatch(r"(?:ba|da|z|k)?sh", program):
@@ -100,6 +109,8 @@ def _in_command(command: Command, folder: Path, depth: int, read: Reader) -> Ite
                 yield from _in_shell(text, folder, depth - 1, read)
     elif re.fullmatch(r"python[0-9.]*", program):
         for module in _values(arguments, ("-m",))[:1]:
+            if module in _TOOLS:
+                yield from _in_command((module, *arguments), folder, depth - 1, read)
             path = module.replace(".", "/")
             yield from (folder / f"{path}{end}" for end in (".py", "/__init__.py", "/__main__.py"))
     elif endings := _ENDINGS.get(with_verb) or _ENDINGS.get(program):

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 import yaml
@@ -202,6 +203,55 @@ def test_well_known_actions_become_commands_of_the_projects_own_version(proposal
     assert made.checks == ["ruff format --check src", "pre-commit run --all-files", "make test"]
 
 
+HOOKS = """
+exclude: ^vendor/
+repos:
+  - {repo: https://example.com/hooks, rev: v5.0.0, hooks: [{id: check-yaml}]}
+  - repo: https://example.com/ruff
+    rev: 0123abc  # frozen: v0.9.1
+    hooks: [{id: ruff-check, args: [--fix, --preview]}, {id: ruff-format, stages: [manual]}]
+  - repo: local
+    hooks: [{id: looks, entry: uv run black ., language: system, pass_filenames: false}]
+"""
+
+
+@pytest.mark.parametrize(
+    ("step", "files"),
+    [
+        ("uv run --group pre-commit pre-commit run --all-files", {}),
+        ("uvx tox -e style", {"tox.ini": "[testenv:style]\ncommands =\n  pre-commit run -a"}),
+        ("uvx nox -s a", {"noxfile.py": "@nox.session\ndef a(s):\n  s.run('prek', 'run')"}),
+        ("make lint", {"Makefile": "lint:\n\tpre-commit run -a"}),
+    ],
+)
+def test_well_known_hooks_need_no_way_to_their_forge(proposal, step, files):
+    made = proposal({CI: workflow(job(step)), ".pre-commit-config.yaml": HOOKS} | files)
+    assert made.checks == [
+        "git ls-files -z '*.py' '*.pyi' | grep -zvP -e '^vendor/' | "
+        "xargs -0r uvx ruff@0.9.1 check --no-fix --force-exclude --preview",
+        "uv run black --check .",
+    ]
+    assert "clone" in made.why("check-yaml")
+
+
+def test_the_gates_that_tox_runs_with_another_python_are_proposed_too(proposal):
+    tox = "[gh-actions]\npython =\n  3.11: py311\n  3.13: py313, lint, docs\n"
+    steps = job(PYTHON, "pip install tox", "tox", strategy="{matrix: {python: [3.11, 3.13]}}")
+    made = proposal({CI: workflow(steps), "tox.ini": tox + "[testenv:lint]\n[testenv:docs]"})
+    assert made.checks == ["tox -e lint", "export GITHUB_ACTIONS=true; tox"]
+
+
+def test_an_agent_gets_a_venv_where_ci_leaves_that_to_uv_run(proposal):
+    made = proposal({CI: workflow(job("uv run pytest")), "uv.lock": ""})
+    assert made.commands == ["uv sync --frozen", "uv run pytest"]
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-query"), reason="the system is not of Debian's family")
+def test_a_system_package_that_this_machine_lacks_is_named(proposal):
+    [warning] = proposal(job("sudo apt-get install -y dpkg no-such-package", "ava")).found.warnings
+    assert warning.startswith("CI installs no-such-package with apt")
+
+
 def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
     lint = job("uv sync --group lint", "uv run ruff check", name="lint")
     made = proposal(lint + job("uv sync --all-packages", "uv run pytest"))
@@ -227,7 +277,7 @@ def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
         (["uv tool install tox --with tox-uv", "tox"], {}, [], "pip install tox tox-uv"),
         (["uv pip install --system pytest", "pytest"], {}, [], "activate; uv pip install pytest"),
         (["uv run pytest"], {".python-version": "3.14"}, [], "UV_PYTHON=3.13; uv run pytest"),
-        (["tox"], {"tox.ini": "[gh-actions]"}, [], "GITHUB_ACTIONS=true; tox"),
+        (["export LANG=xx_XX.UTF-8\nava"], {}, [], "export LANG=C.UTF-8; ava"),
     ],
 )
 def test_what_cis_machine_has_is_put_in_the_worktree(proposal, steps, files, lacking, line):

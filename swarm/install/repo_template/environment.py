@@ -27,9 +27,8 @@ _INSTALLS_A_TOOL = re.compile(
 )
 _GLOBAL_NPM = re.compile(r"npm (?=.*(?<!\S)(-g|--global)\b)(\S+ )*?(i|install|add)\b")
 _WHOLE_INSTALL = re.compile(r"(npm|pnpm|yarn|bun)( (ci|i|install))?( --(?!filter)\S+)*")
-_LACKED = "what this machine lacks"
 _FLAKE8_FILES = (".flake8", "setup.cfg", "tox.ini")
-_TOX_FILES = ("tox.ini", "tox.toml", "pyproject.toml", "setup.cfg")
+_LOCALE = re.compile(r"""\b((?:LANG|LC_[A-Z]+)=["']?)([a-z]{2}_[A-Z]{2})[\w.-]*""")
 
 
 class Proposed(NamedTuple):
@@ -50,7 +49,7 @@ class Environment:
         self._python = toolchain.python_for(project, self._versions.get("python", ""))
         lines = [line for each in self._readings for line in each.setup]
         lines += [line for each in self._readings for line in each.checks]
-        self._commands = [" ".join(words) for line in lines for words in line.behind]
+        self._commands = [" ".join(words) for line in lines for words in _outside_tox(line)]
         self.programs = {each.partition(" ")[0] for each in self._commands}
         self._from_pypi, self._from_npm = self._lacking()
         self._is_managed = any(map(_OWNS_THE_VENV.match, self._commands))
@@ -98,7 +97,9 @@ class Environment:
         return sorted(set(filter(None, from_pypi))), sorted(set(filter(None, from_npm)))
 
     def _uses_python(self, reading: Reading) -> bool:
-        behind = [words for line in (*reading.setup, *reading.checks) for words in line.behind]
+        behind = [
+            words for line in (*reading.setup, *reading.checks) for words in _outside_tox(line)
+        ]
         if any(_USES_PYTHON.match(" ".join(words)) for words in behind):
             return True
         if not self._is_managed and any(words[:2] == ["uv", "pip"] for words in behind):
@@ -110,7 +111,9 @@ class Environment:
     def _choose_folder(self) -> str:
         project = self._project
         settings = " ".join(project.sample(name) for name in _FLAKE8_FILES)
-        has_flake8 = self._has_venv and any("flake8" in each for each in self._commands)
+        has_flake8 = self._has_venv and any(
+            re.search("flake8(?!@)", each) for each in self._commands
+        )
         if has_flake8 and (self._is_managed or ".venv" not in settings):
             return ".tox/ci"  # it reads no `.gitignore`, and would lint any other folder's packages
         is_taken = self._is_managed or project.has_folder(f"{self._within}.venv")
@@ -132,24 +135,20 @@ class Environment:
     def _preparation(self) -> list[Proposed]:
         folder, found = self._folder, []
         if self._has_venv:
-            found.append(
-                (
-                    shlex.join([self._python.program, "-m", "venv", folder]),
-                    "a Python to install into",
-                )
-            )
+            venv = shlex.join([self._python.program, "-m", "venv", folder])
+            found.append(Proposed(venv, "a Python to install into"))
         has_groups = any(re.search(r"(?<!uv )pip3? install.* --group", e) for e in self._commands)
-        if wanted := self._from_pypi + (["pip>=25.1"] if has_groups else []):
-            found.append((shlex.join([f"{folder}/bin/pip", "install", "-q", *wanted]), _LACKED))
-        if self._from_npm:
-            found.append(
-                (shlex.join(["npm", "install", "-g", "--prefix", folder, *self._from_npm]), _LACKED)
-            )
-        proposed = [Proposed(command, source) for command, source in found]
+        from_pypi = self._from_pypi + (["pip>=25.1"] if has_groups else [])
+        for start, wanted in (
+            (f"{folder}/bin/pip install -q", from_pypi),
+            (f"npm install -g --prefix {folder}", self._from_npm),
+        ):
+            if wanted:
+                found.append(Proposed(f"{start} {shlex.join(wanted)}", "what this machine lacks"))
         if self._has_folder():
             hide = f'mkdir -p {folder}; echo "*" > {folder}/.gitignore'
-            proposed.append(Proposed(["sh", "-ec", hide], "so that git and linters pass over it"))
-        return proposed
+            found.append(Proposed(["sh", "-ec", hide], "so that git and linters pass over it"))
+        return found
 
     def _proposed(self, line: Line, reading: Reading) -> Proposed:
         folder = posixpath.relpath(f"/{line.folder}", f"/{self._within}")
@@ -172,8 +171,12 @@ class Environment:
             steps.insert(0, f". {self._folder}/bin/activate" if is_active else path)
         if any("GITHUB_WORKSPACE" in each for each in steps):
             steps.insert(0, "GITHUB_WORKSPACE=$PWD" + "/.." * self._within.count("/"))
+        script = _LOCALE.sub(
+            lambda m: m[0] if self._toolchain.has_locale(m[2]) else f"{m[1]}C.UTF-8",
+            "; ".join(steps),
+        )
         is_alone = len(steps) == 1 and is_plain(text)
-        return Proposed(text if is_alone else ["bash", "-ec", "; ".join(steps)], line.source)
+        return Proposed(text if is_alone else ["bash", "-ec", script], line.source)
 
     def _variables_for(self, line: Line) -> dict[str, str]:
         env, programs = {}, {words[0] for words in line.behind}
@@ -185,11 +188,6 @@ class Environment:
             env["POETRY_VIRTUALENVS_IN_PROJECT"] = "true"
         if "pipenv" in programs:
             env["PIPENV_VENV_IN_PROJECT"] = "1"
-        is_mapped = any(
-            re.search(r"(?m)^\[(tool\.tox\.)?gh", self._project.sample(n)) for n in _TOX_FILES
-        )
-        if is_mapped and re.search(r"\btox\b(?!-)", line.text) and "pip" not in line.text:
-            env["GITHUB_ACTIONS"] = "true"  # only then does its plugin choose the environments
         return env
 
     def _adapted(self, text: str, folder: str) -> str:
@@ -213,6 +211,12 @@ class Environment:
             r"""( (?:--python|-p)[ =])(["']?)3\.\d+[\d.]*\2(?!\S)""", rf"\g<1>3.{minor}", text
         )
         return re.sub(r"(?<![\w/=-])(?<!--python )(python|pip)3\.\d+\b", r"\1", text)
+
+
+def _outside_tox(line: Line) -> list[list[str]]:
+    """tox and nox install for themselves what their tasks run."""
+    runners = (at for at, words in enumerate(line.behind) if {"tox", "nox"} & set(words))
+    return line.behind if line.is_install else line.behind[: next(runners, len(line.behind)) + 1]
 
 
 def _as_pip(found: re.Match[str]) -> str:

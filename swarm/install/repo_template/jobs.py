@@ -7,6 +7,11 @@ from typing import NamedTuple
 SECRET, UNKNOWN = "‹secret›", "‹unknown›"
 TOP = "$GITHUB_WORKSPACE"  # stands for the checkout, whichever CI it is
 
+# Reasons for leaving something out, which several kinds of file give.
+MAY_FAIL = "CI goes on when it fails"
+NOT_FOR_A_CHANGE = "it does not run for a pull request"
+DEPLOYS = "it deploys, or needs an environment's secrets"
+
 
 class Omission(NamedTuple):
     what: str

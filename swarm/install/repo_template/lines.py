@@ -15,6 +15,7 @@ from swarm.install.repo_template.purposes import Commands
 from swarm.install.repo_template.recipes import commands_behind
 from swarm.install.repo_template.services import fault_of_containers
 from swarm.install.repo_template.shell import commands
+from swarm.install.repo_template.unfolding import unfolded
 
 NO_GATES = "it runs no tests, lint, format or types"
 CHOOSE_TASKS = ("TOXENV", "TOX_ENV", "NOXSESSION")
@@ -85,7 +86,13 @@ class _Reader:
                 self.leave_out(step.script, step.fault)
             return
         first = len(self.lines)
-        for statement in self.shell.statements(step):
+        python = self.job.versions.get("python", "")
+        statements = (
+            each
+            for written in self.shell.statements(step)
+            for each in unfolded(written, self.project, python, self.leave_out)
+        )
+        for statement in statements:
             line = self.line_of(statement, step)
             if step.is_borrowed and line.gates and not purposes.builds(line.behind):
                 continue

@@ -1,5 +1,6 @@
 """What to propose for a project: what its CI runs, else its task runners, else its manifests."""
 
+import re
 import shutil
 from dataclasses import dataclass, field, replace
 
@@ -8,10 +9,11 @@ from swarm.base.text import listing
 from swarm.install.repo_template.ci.github import Workflows
 from swarm.install.repo_template.ci.gitlab import gitlab_jobs
 from swarm.install.repo_template.environment import Environment, Proposed
-from swarm.install.repo_template.jobs import Job, Omission, Variants
+from swarm.install.repo_template.jobs import Job, Omission, Step, Variants
 from swarm.install.repo_template.lines import Reading, read_job
 from swarm.install.repo_template.manifests import Manifests
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.purposes import is_plumbing
 from swarm.install.repo_template.selection import select
 from swarm.install.repo_template.services import Service, service_for
 from swarm.install.repo_template.tested_paths import paths_of_tests
@@ -40,9 +42,8 @@ def propose(project: Project, base: str, *, sandbox: bool) -> Found:
     manifests = Manifests(project)
     found = Found(manifests.kinds, tests=paths_of_tests(project), warnings=manifests.warnings)
     readings = _from_ci(project, base, toolchain, found)
-    if readings and not any(each.setup for each in readings) and _needs_installs(readings):
-        # An action of someone else's did that.
-        steps = manifests.installs + readings[0].job.steps
+    if readings and not any(each.setup for each in readings):
+        steps = _installs(readings, manifests, project) + readings[0].job.steps
         readings[0].setup = read_job(replace(readings[0].job, steps=steps), whole, within).setup
     if not any("tests" in each.gates for each in readings):
         readings += _fallback(manifests.job(), readings, project)
@@ -55,6 +56,7 @@ def propose(project: Project, base: str, *, sandbox: bool) -> Found:
     needed = environment.programs & _NOT_INSTALLED_BY_SETUP | {s.program for s in found.services}
     if missing := sorted(name for name in needed if not shutil.which(name)):
         found.warnings.append(f"the proposal needs {listing(missing)}: install that, or change it")
+    found.warnings += _about_the_system(readings, toolchain)
     return found
 
 
@@ -87,9 +89,34 @@ def _from_ci(project: Project, base: str, toolchain: Toolchain, found: Found) ->
     return readings
 
 
-def _needs_installs(readings: list[Reading]) -> bool:
-    gates = (line for each in readings for line in each.checks if line.gates)
-    return any(line.text.split()[0] not in _INSTALL_FOR_THEMSELVES for line in gates)
+def _installs(readings: list[Reading], manifests: Manifests, project: Project) -> list[Step]:
+    """For jobs that have none, as someone else's action or the gate itself does that."""
+    programs = {
+        next((words[0] for words in line.behind if not is_plumbing([words])), "")
+        for each in readings
+        for line in each.checks
+        if line.gates
+    }
+    if not programs <= _INSTALL_FOR_THEMSELVES:
+        return manifests.installs
+    if "uv" in programs and project.has("uv.lock"):  # so that an agent starts with a venv
+        return [Step("uv sync --frozen", folder=project.folder.rstrip("/"), source="uv.lock")]
+    return []
+
+
+def _about_the_system(readings: list[Reading], toolchain: Toolchain) -> list[str]:
+    installs = (
+        re.search(r"\bapt(-get)? .*?install (.*)", o.what) for r in readings for o in r.left_out
+    )
+    words = (word for each in installs if each for word in each[2].split())
+    lacking = toolchain.lacking_packages(
+        [w for w in words if re.fullmatch(r"[a-z0-9][a-z0-9.+-]+", w)]
+    )
+    return (
+        [f"CI installs {listing(lacking)} with apt, and the checks may need that"]
+        if lacking
+        else []
+    )
 
 
 def _fallback(job: Job, from_ci: list[Reading], project: Project) -> list[Reading]:

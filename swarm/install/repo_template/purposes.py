@@ -4,6 +4,7 @@ import re
 
 from swarm.config import check_purposes
 from swarm.config.check_purposes import Gate, telling_words
+from swarm.install.repo_template.jobs import MAY_FAIL
 
 Commands = list[list[str]]
 
@@ -48,9 +49,7 @@ _NEVER = {
 }
 # Each is matched against the start of the statement's own commands.
 _NOT_HERE = {
-    r"(sudo|apt|apt-get|apk|dnf|yum|brew|snap|systemctl|service)\b": (
-        "it changes the system: install what it names yourself, if that is missing"
-    ),
+    r"(sudo|apt|apt-get|apk|dnf|yum|brew|snap|systemctl|service)\b": ("it changes the system"),
     r"(\S+ ){0,2}(\S*/)?(codecov|coveralls|codecovcli)(?!\S)"
     r"(?<!install codecov)(?<!install coveralls)|"
     r"(.* )?coverage (xml|html|lcov|json|combine)\b": "it only passes on the coverage",
@@ -82,11 +81,8 @@ def fault_of(statement: str, own: Commands, behind: Commands) -> str:
                 return reason
     if re.search(r"[^&]&$", statement):
         return NEEDS_SERVER
-    return (
-        "CI goes on when it fails"
-        if re.search(r"\|\| *(true|:|exit 0)$", statement) and gates_of(own)
-        else ""
-    )
+    may_fail = re.search(r"\|\| *(true|:|exit 0)$", statement) and gates_of(own)
+    return MAY_FAIL if may_fail else ""
 
 
 def only_shows(statement: str) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from swarm.base.nested import table
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.python_tasks import nox_sessions, tox_environments
 from swarm.install.repo_template.shell import commands, statements
 
 FILES = {
@@ -43,6 +44,10 @@ def commands_behind(statement: str, project: Project, folder: str) -> list[list[
     return found
 
 
+def is_a_runner(words: list[str]) -> bool:
+    return not {*FILES, "tox", "nox"}.isdisjoint(words)
+
+
 def _scripts_named(words: list[str], project: Project, folder: str) -> Iterator[str]:
     program, *arguments = (
         words[2:] if words[1:2] == ["run"] and words[0] in _WRAPPERS and words[2:] else words
@@ -50,6 +55,10 @@ def _scripts_named(words: list[str], project: Project, folder: str) -> Iterator[
     if program in FILES or program in _PACKAGE_RUNNERS:
         known = recipes(project, folder, program)
         yield from (known[name] for name in arguments if name in known)
+    for runner, tasks in (("tox", tox_environments), ("nox", nox_sessions)):
+        if runner in words and not folder:
+            known, after = tasks(project), words[words.index(runner) :]
+            yield from (known[name] for name in ",".join(after).split(",") if name in known)
     for file in arguments[:1] if program in ("sh", "bash") else [program] if "/" in program else []:
         text = project.sample(posixpath.normpath(posixpath.join(folder, file)))
         if file.endswith(".sh") or re.match(r"#!.*\b(ba)?sh\b", text):

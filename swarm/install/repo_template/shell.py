@@ -13,7 +13,9 @@ _MARK = re.compile(r"&&|\|\||[;|(){}\n]|[^\s;|(){}&]+")
 _OPENS = ("if", "for", "while", "until", "case", "{")
 _CLOSES = ("fi", "done", "esac", "}")
 _BEFORE_A_COMMAND = ("&&", "||", ";", "|", "(", ")", "\n", "then", "do", "else", *_OPENS)
-_LEADS_ON = re.compile(r"[!{]|if|then|elif|else|while|until|do|time|exec|env|\w+=.*", re.DOTALL)
+_LEADS_ON = re.compile(
+    r"[!{]|if|then|elif|else|while|until|do|time|exec|env|xargs|-\w+|\w+=.*", re.DOTALL
+)
 
 
 def statements(script: str) -> Iterator[str]:

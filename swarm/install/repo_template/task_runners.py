@@ -7,6 +7,7 @@ from swarm.base.nested import table
 from swarm.config.check_purposes import Gate
 from swarm.install.repo_template import purposes
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.python_tasks import nox_sessions, tox_environments, tox_file
 from swarm.install.repo_template.recipes import FILES, commands_behind, recipes
 
 # The usual names of a task, the likeliest first.
@@ -71,14 +72,7 @@ def _of_python(project: Project) -> Iterator[_Runner]:
     yield "pyproject.toml", "poe", table(tool, "poe", "tasks")
     yield "pyproject.toml", "pdm run", table(tool, "pdm", "scripts")
     yield "pyproject.toml", "hatch run", table(tool, "hatch", "envs", "default", "scripts")
-    for file, tox in (
-        ("tox.toml", project.settings("tox.toml")),
-        ("pyproject.toml", table(tool, "tox")),
-    ):
-        yield file, "tox -e", [*table(tox, "env"), *(["py"] if "env_run_base" in tox else [])]
-    sections = re.findall(r"(?m)^\[testenv:?([\w-]*)\]", project.sample("tox.ini"))
-    yield "tox.ini", "tox -e", [name or "py" for name in sections]
-    sessions = r"(?m)^@(?:nox\.)?session\b[^@]{0,500}?^def (\w+)"
-    yield "noxfile.py", "nox -s", re.findall(sessions, project.sample("noxfile.py"))
+    yield tox_file(project), "tox -e", tox_environments(project)
+    yield "noxfile.py", "nox -s", nox_sessions(project)
     if project.has(".pre-commit-config.yaml"):
         yield ".pre-commit-config.yaml", "pre-commit run", ["lint"]

@@ -57,6 +57,14 @@ class Toolchain:
     def usual_minor(self) -> int:
         return (*self.version("python3"), 0, 0)[1]
 
+    def has_locale(self, name: str) -> bool:
+        return name in _output("locale", "-a")
+
+    def lacking_packages(self, names: list[str]) -> list[str]:
+        """None are known to be, on a system that is not of Debian's family."""
+        listed = _output("dpkg-query", "-Wf", "${Package} ${Provides}\n") if names else ""
+        return sorted(set(names) - set(re.split(r"[\s,]+", listed))) if listed else []
+
     def distance(self, key: str, value: str) -> int:
         """How far a value of a matrix is from this machine. It is 0 if it names no version."""
         if "node" in key and (major := re.match(r"v?(\d+)", value)):

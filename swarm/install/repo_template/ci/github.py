@@ -21,7 +21,18 @@ from swarm.install.repo_template.ci.expressions import (
     text_of,
 )
 from swarm.install.repo_template.ci.matrices import entries, listed
-from swarm.install.repo_template.jobs import SECRET, TOP, UNKNOWN, Container, Job, Step, Variants
+from swarm.install.repo_template.jobs import (
+    DEPLOYS,
+    MAY_FAIL,
+    NOT_FOR_A_CHANGE,
+    SECRET,
+    TOP,
+    UNKNOWN,
+    Container,
+    Job,
+    Step,
+    Variants,
+)
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.toolchain import Toolchain
 
@@ -113,7 +124,7 @@ class Workflows:
             matrix = resolved(table(job, "strategy").get("matrix"), context)
             contexts = [context | {"matrix": entry} for entry in entries(matrix, self._toolchain)]
             if not holds(job.get("if"), contexts[0]):
-                yield [Job(source, fault="it does not run for a pull request")]
+                yield [Job(source, fault=NOT_FOR_A_CHANGE)]
             elif "uses" in job:
                 yield from self._called(source, job, contexts, depth)
             else:
@@ -247,7 +258,7 @@ def _job_fault(job: Table, context: Context) -> str:
     if re.search("windows|macos", str(resolved(job.get("runs-on"), context)), re.IGNORECASE):
         return "it does not run on Linux"
     if job.get("environment"):
-        return "it deploys, or needs an environment's secrets"
+        return DEPLOYS
     return _may_fail(job, context)
 
 
@@ -264,7 +275,7 @@ def _step_fault(step: Table, context: Context) -> str:
 
 def _may_fail(settings: Table, context: Context) -> str:
     is_allowed = text_of(resolved(settings.get("continue-on-error"), context)) == "true"
-    return "CI goes on when it fails" if is_allowed else ""
+    return MAY_FAIL if is_allowed else ""
 
 
 def _plain_folder(folder: str) -> str:

@@ -8,7 +8,17 @@ from swarm.base.nested import Table, merged, table
 from swarm.install.repo_template.ci.documents import document
 from swarm.install.repo_template.ci.expressions import text_of
 from swarm.install.repo_template.ci.matrices import entries, listed
-from swarm.install.repo_template.jobs import TOP, UNKNOWN, Container, Job, Step, Variants
+from swarm.install.repo_template.jobs import (
+    DEPLOYS,
+    MAY_FAIL,
+    NOT_FOR_A_CHANGE,
+    TOP,
+    UNKNOWN,
+    Container,
+    Job,
+    Step,
+    Variants,
+)
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.toolchain import Toolchain
 
@@ -73,9 +83,9 @@ def _lines(file: Table, script: Any, depth: int) -> Iterator[str]:
 
 def _fault(job: Table) -> str:
     if job.get("environment") or job.get("secrets") or job.get("release"):
-        return "it deploys, or needs an environment's secrets"
+        return DEPLOYS
     if text_of(job.get("allow_failure")).lower() == "true":
-        return "CI goes on when it fails"
+        return MAY_FAIL
     rules = [
         r for r in map(table, listed(job.get("rules"))) if r.get("when") not in ("never", "manual")
     ]
@@ -87,5 +97,5 @@ def _fault(job: Table) -> str:
     only = listed(table(job, "only").get("refs") if table(job, "only") else job.get("only"))
     is_for_others = only and "merge_requests" not in only and "branches" not in only
     if job.get("when") == "manual" or is_ruled_out or is_for_others:
-        return "it does not run for a pull request"
+        return NOT_FOR_A_CHANGE
     return ""

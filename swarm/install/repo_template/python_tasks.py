@@ -1,0 +1,57 @@
+"""The environments of tox and the sessions of nox, read as text. Neither is run to list them."""
+
+import re
+
+from swarm.base.nested import Table, table
+from swarm.install.repo_template.project import Project
+
+
+def tox_environments(project: Project) -> dict[str, str]:
+    """The commands of each one that has a section. The plain one is called `py`."""
+    found = {}
+    sections = r"(?m)^\[testenv:?([\w.-]*)\]((?:\n(?!\[).*)*)"
+    for name, body in re.findall(sections, project.sample("tox.ini")):
+        commands = re.search(r"(?m)^commands *=(.*(?:\n[ \t].*)*)", body)
+        found[name or "py"] = commands[1] if commands else ""
+    settings = _tox_settings(project)
+    plain = {"py": settings["env_run_base"]} if "env_run_base" in settings else {}
+    for name, env in (plain | table(settings, "env")).items():
+        given = table(env).get("commands")
+        lists = (
+            [each for each in given if isinstance(each, list)] if isinstance(given, list) else []
+        )
+        found[name] = "\n".join(" ".join(w for w in each if isinstance(w, str)) for each in lists)
+    return found
+
+
+def tox_file(project: Project) -> str:
+    return (*project.has("tox.ini", "tox.toml"), "pyproject.toml")[0]
+
+
+def tox_legs(project: Project) -> dict[str, list[str]]:
+    """What its plugin for GitHub runs with each version of Python."""
+    legs = table(_tox_settings(project), "gh", "python")
+    found = {version: re.findall(r"[\w.-]+", str(names)) for version, names in legs.items()}
+    for name in ("tox.ini", "setup.cfg", "pyproject.toml"):
+        section = re.search(r"(?m)^\[gh(?:-actions)?\]((?:\n(?!\[).*)*)", project.sample(name))
+        for version, names in re.findall(
+            r"(?m)^\s+([\w.-]+) *[:=](.*)", section[1] if section else ""
+        ):
+            found[version] = re.findall(r"[\w.-]+", names)
+    return found
+
+
+def nox_sessions(project: Project) -> dict[str, str]:
+    """The commands of each, as far as they are written out."""
+    sessions = r"(?m)^@(?:nox\.)?session\b[^@]{0,500}?^def (\w+).*((?:\n(?![\w@]).*)*)"
+    return {
+        name: "\n".join(
+            " ".join(re.findall(r"""["']([\w./-]+)["']""", call)) or "unknown"
+            for call in re.findall(r"\.run\(([^()]*)", body)
+        )
+        for name, body in re.findall(sessions, project.sample("noxfile.py"))
+    }
+
+
+def _tox_settings(project: Project) -> Table:
+    return project.settings("tox.toml") or table(project.settings("pyproject.toml"), "tool", "tox")
