@@ -115,7 +115,7 @@ async function writtenMeanwhile(it, body, error) {
   [it.args.if_version, it.key] = [now?.version ?? 0, newKey()];
   if (!now) return { why: "Nothing was done yet: this key has gone meanwhile.", detail: "", label: "Set it again" };
   return {
-    why: `Nothing was done yet: this key ${what}. Above is what ${now.updated_by} wrote.`,
+    why: `Nothing was done yet: this key ${what}. At the top is what ${now.updated_by} wrote.`,
     detail: now.value,
     label: it.op === "ctx/delete" ? "Delete it anyway" : "Overwrite it",
   };

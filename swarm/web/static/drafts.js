@@ -21,7 +21,7 @@ export const draftOf = (subject) => JSON.parse(localStorage.getItem(PREFIX + sub
 // Gives the line that tells of it.
 export function restoreDraft(subject, form) {
   const { values } = draftOf(subject);
-  let line = "You had typed this, and not sent it.";
+  let line = "What you typed and did not send is below.";
   for (const field of named(form)) {
     const value = values[field.name];
     if (value === undefined || value === valueOf(field)) continue;
