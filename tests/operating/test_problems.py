@@ -73,7 +73,7 @@ def test_a_problem_follows_a_rename_and_goes_with_its_trigger_node_or_setting(ma
     report(swarm, "backup", SWARM, "no backup")
     swarm.configure({"amy": ANN | {"renamed_from": "ann"}})
     report(swarm, "left-out", Subject("amy"), "second")
-    assert inbox(swarm) == ["first", "second", "refused", "its work", "no backup"]
+    assert inbox(swarm) == ["no backup", "first", "second", "refused", "its work"]
     swarm.configure({"amy": {"command": "true"}}, retention={"backups": 0})
     assert inbox(swarm) == ["first", "second", "its work"]
     swarm.configure({"bob": {}})
