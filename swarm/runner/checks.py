@@ -140,7 +140,8 @@ def _end_if_stopped(place: RunPlace, unfinished: str) -> None:
 def _output(place: RunPlace, finished: Finished | None) -> str:
     """A colour may have stood in the middle of a secret, so it is redacted again."""
     streams = (finished.stdout, finished.stderr) if finished else ()
-    return place.redactor.text("\n".join(filter(None, (plain_text(s).strip() for s in streams))))
+    texts = (plain_text(each).rstrip().lstrip("\n") for each in streams)  # indentation stays
+    return place.redactor.text("\n".join(filter(None, texts)))
 
 
 def _shown(place: RunPlace, finished: Finished | None) -> str:
