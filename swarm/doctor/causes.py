@@ -43,6 +43,12 @@ class Cause(NamedTuple):
     hosts: tuple[str, ...] = ()  # which the operator may allow on the spot
     is_in_the_code: bool = False  # so a task could be what mends it
 
+    def told_in(self, fault: str) -> str:
+        """A command that was refused a host seldom says as much, so its output is left out."""
+        headline, _, output = fault.partition("\n")
+        told = f"{headline.rstrip(':')}. Cause: {self.what}."
+        return told if self.hosts else f"{told}\n{output}".rstrip()
+
 
 def cause_of(failure: Failure) -> Cause:
     found = (tell(failure) for tell in _KINDS)
@@ -277,7 +283,7 @@ def _of_the_project(failure: Failure) -> Cause:
         return Cause(
             "the service does not come up",
             "its `command` must stay in the foreground, listen on its `port`, "
-            "and keep its files under $HOME or /tmp",
+            "and keep its files in /tmp; raise its `timeout` if it is only slow",
         )
     fix = (
         f"try it in a fresh clone of {base}. If it fails there, mend {base}, or take it out of "

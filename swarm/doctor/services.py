@@ -7,8 +7,10 @@ from functools import partial
 from swarm.base.text import listing
 from swarm.config.model import Config, Node
 from swarm.doctor.agents import trial_place
+from swarm.doctor.causes import Failure, cause_of
 from swarm.doctor.findings import Finding, tried
-from swarm.runner.checks import failed_setup
+from swarm.doctor.lacking_files import Lacking
+from swarm.runner.checks import setup_fault
 from swarm.runner.traffic import recording_traffic
 from swarm.runner.workspaces import Workspace
 from swarm.store.database import open_store
@@ -33,10 +35,11 @@ def _try(config: Config, node: Node) -> Iterator[Finding]:
         recording_traffic(store, place),
         place.visiting(Workspace(node if node.workdir.is_dir() else place.node)),
     ):
-        fault = failed_setup(place)
+        fault = setup_fault(place)
     if fault is None:
         names = listing(each.name for each in node.services)
         yield Finding(CHECK, "ok", f"the services of {node.name} start: {names}")
     else:
-        fix = "correct its `command`, `port` or `timeout`, and keep its data in /tmp"
-        yield Finding(CHECK, "failed", f"for {node.name}: {fault}", fix)
+        assert fault.ending
+        cause = cause_of(Failure(node, "", fault.ending, Lacking([], [], []), None))
+        yield Finding(CHECK, "failed", f"for {node.name}: {cause.told_in(fault.text)}", cause.fix)

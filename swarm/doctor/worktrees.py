@@ -3,12 +3,13 @@
 import contextlib
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from swarm.base.errors import SwarmError
+from swarm.base.hosts import parse_entry
 from swarm.base.text import listing
 from swarm.config.model import Config, Node
 from swarm.doctor.agents import trial_place
@@ -35,7 +36,7 @@ def try_worktrees(config: Config, nodes: list[Node], *, quick: bool) -> Iterator
         reviewed = [author for author in authors if node.name in author.reviewers]
         if node.workspace == "worktree":
             yield from _name_gate_files(config, node)
-        if node.workspace == "worktree" and (node.setup or node.checks):
+        if node.workspace == "worktree" and node.commands_of_a_checkout:
             yield from tried(CHECK, partial(_try_worktree, config, node, node, quick))
         elif node.setup and reviewed:  # it prepares a checkout of their changes
             reviewer = node._replace(checks=())
@@ -72,8 +73,7 @@ def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iter
         )
         yield Finding(CHECK, "failed", message, "make a venv in `setup`, and name that in `checks`")
         return
-    is_both = bool(node.setup and node.checks)
-    steps = "setup and checks" if is_both else "checks" if node.checks else "setup commands"
+    steps = _steps_of(node)
     if quick:
         yield Finding(CHECK, "skipped", f"the {steps} of {node.name} were not run")
         return
@@ -85,7 +85,9 @@ def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iter
         recording_traffic(store, place),
     ):
         domain = tuple(path for path in node.domain if path.is_relative_to(top))
-        place.node = node._replace(domain=domain, network=place.node.network)
+        network = place.node.network
+        env = {**_without_retries(network), **node.env}
+        place.node = node._replace(domain=domain, network=network, env=env)
         with fresh_checkout(place, destination, head, base, head):
             unprepared = setup_fault(place)
             faults = [unprepared] if unprepared else failing_checks(place)
@@ -93,19 +95,33 @@ def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iter
     yield from findings or [Finding(CHECK, "ok", f"the {steps} of {node.name} pass on {base}")]
 
 
+def _steps_of(node: Node) -> str:
+    parts = {"setup": node.setup, "services": node.services, "checks": node.checks}
+    *others, last = (name for name, commands in parts.items() if commands)
+    if others:
+        return f"{', '.join(others)} and {last}"
+    return "setup commands" if node.setup else last
+
+
+def _without_retries(network: Sequence[str] | None) -> dict[str, str]:
+    """npm and pnpm try a refused host again for over a minute, while the operator waits."""
+    if network is None or not all(parse_entry(each).is_address for each in network):
+        return {}
+    return {"npm_config_fetch_retries": "0"}
+
+
 def _explained(place: RunPlace, top: Path, base: str, fault: Fault) -> Finding:
     node, ending = place.node, fault.ending
     assert ending
     lacking = lacking_files(place, top, fault.text + ending.output)
     cause = cause_of(Failure(node, base, ending, lacking, old_toolchain(place)))
-    headline, _, output = fault.text.partition("\n")
-    message = f"for {node.name}, on {base}: {headline.rstrip(':')}. Cause: {cause.what}."
-    if cause.hosts:  # the output of a command that was refused a host seldom says as much
+    message = f"for {node.name}, on {base}: {cause.told_in(fault.text)}"
+    if cause.hosts:
         return Finding(CHECK, "failed", message, cause.fix, {node.name: [*cause.hosts]})
     # Without `setup`, a check may be for something that the agent is to make.
     is_expected = ending.step == "check" and not node.setup and cause.is_in_the_code
     status: Literal["failed", "warning"] = "warning" if is_expected else "failed"
-    return Finding(CHECK, status, f"{message}\n{output}".rstrip(), cause.fix)
+    return Finding(CHECK, status, message, cause.fix)
 
 
 def _imports_the_checkout(node: Node, top: Path) -> str | None:

@@ -68,7 +68,7 @@ def test_a_timeout_is_told_from_a_watch_mode(make_team):
 @ONE_STORE
 def test_a_service_that_does_not_start_is_not_taken_for_setup(make_team):
     service = {"command": script("echo 'bad directive'; exit 1"), "port": 6379}
-    (found,) = findings(make_team(**CLOSED, services={"cache": service}))
+    (found,) = findings(make_team(**CLOSED | {"setup": []}, services={"cache": service}))
     assert_told([found], [("the service does not come up", "foreground")])
     assert "bad directive" in found["message"]
 
@@ -116,6 +116,19 @@ def test_each_kind_of_host_gets_its_own_way_forward_and_that_one_works(make_team
 def test_with_no_setup_only_a_failure_that_a_task_could_mend_is_a_mere_warning(make_team):
     team = make_team(checks=["test -f a/to-be-made", "no-such-linter"])
     assert [each["status"] for each in findings(team)] == ["warning", "failed"]
+
+
+@ONE_STORE
+def test_npm_asks_once_for_a_registry_that_cannot_be_allowed_yet(make_team):
+    require("npm")
+    fetch = "npm view --loglevel=http --registry=https://packages.example.com left-pad"
+    (found,) = findings(team := make_team(**CLOSED | {"setup": [fetch]}))
+    assert found["wanted"] == {"a": ["packages.example.com"]}
+    once = script('test "${npm_config_fetch_retries-}" = 0')
+    team.set(setup=[once])
+    assert [each["status"] for each in findings(team)] == ["ok"]
+    team.set(network=["packages.example.com"])
+    assert [each["status"] for each in findings(team)] == ["failed"]
 
 
 OUTPUTS = {
