@@ -177,6 +177,20 @@ def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_te
     assert "cache on localhost:6379" in team.read("a/two")
 
 
+def test_it_sees_and_changes_no_more_than_its_agent(make_swarm):
+    require_sandbox()
+    look = "cat .env .swarm/* hidden a/link seen >a/saw 2>/dev/null; echo x >>seen; touch new"
+    serve = "import socket, time; s = socket.create_server(('', 7000)); time.sleep(600)"
+    service = {"command": ["sh", "-c", f'{look}; exec {sys.executable} -c "{serve}"'], "port": 7000}
+    node = model("it", sandbox=True, domain=["a"], hide=["hidden"], services={"app": service})
+    files = ROLE | {".env": "KEY=secret\n", "hidden": "secret\n", "seen": "seen\n", "a/saw": ""}
+    swarm = make_swarm({"a": node}, files, backends={"it": backend("echo done")})
+    (swarm.root / "a/link").symlink_to("../.env")
+    assert swarm.run("a")["reason"] is None
+    assert [(swarm.root / name).read_text() for name in ("a/saw", "seen")] == ["seen\n"] * 2
+    assert not (swarm.root / "new").exists()
+
+
 def test_a_changed_service_has_a_waiting_change_checked_again(make_team, redis):
     check = script("test $(redis-cli config get databases | tail -1) = 16")
     team = make_team(services={"cache": redis}, checks=[check], reviewer="operator", **CLOSED)
