@@ -37,7 +37,7 @@ def measure() -> Iterator[Row]:
 
 
 @contextlib.contextmanager
-def _served(path: Path) -> Iterator[int]:
+def served(path: Path) -> Iterator[int]:
     command = [CRON_SWARM, "--config", str(path), "serve", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         try:
@@ -46,7 +46,7 @@ def _served(path: Path) -> Iterator[int]:
             process.terminate()
 
 
-def _operations(path: Path) -> Callable[..., Any]:
+def operations(path: Path) -> Callable[..., Any]:
     swarm = open_swarm(load_config(path))
     return lambda name, by="operator", **given: invoke(swarm, Actor(by), name, given)
 
@@ -54,13 +54,13 @@ def _operations(path: Path) -> Callable[..., Any]:
 def _crowd() -> Iterator[Row]:
     names = [f"client-{number}" for number in range(WORKERS + STREAMS)]
     with scratch_swarm({name: {"external": True} for name in names}) as path:
-        call = _operations(path)
+        call = operations(path)
         tokens = [call("token create", node=name)["token"] for name in names]
         for name in names[:WORKERS]:
             for number in range(ROUNDS):
                 call("handoff send", to=name, text=f"job {number}")
         start = call("events", limit=1)[0]["seq"]
-        with _served(path) as port:
+        with served(path) as port:
             crowd = _Crowd(port, start)
             asyncio.run(crowd.run(tokens, lambda: call("events", limit=1)[0]["seq"]))
         stored = [event["seq"] for event in call("events", after=start, limit=10**6)]
@@ -150,7 +150,7 @@ def _board(history: int) -> Iterator[Callable[[str], Callable[[], None]]]:
             write_history(tx, history, history * 5 * MINUTE)
             tx.engine.execute("UPDATE handoff SET kind = 'report' WHERE id % 2 = 0")
             tx.engine.execute("UPDATE run SET status = 'failed' WHERE id <= 60")
-        call = _operations(path)
+        call = operations(path)
         call("deploy request", "shipper", target="post", summary="A post")
         call("approval approve", id=1)
         ship(open_swarm(load_config(path)), 1)
@@ -158,7 +158,7 @@ def _board(history: int) -> Iterator[Callable[[str], Callable[[], None]]]:
             call("handoff send", to=f"w{number % 11}", text=f"job {number}")
             call("ctx set", node=f"w{number % 11}", key=f"key{number}", value="a value")
         headers = {"Authorization": f"Bearer {call('token create', node='operator')['token']}"}
-        with _served(path) as port:
+        with served(path) as port:
             connection = http.client.HTTPConnection("127.0.0.1", port)
 
             def get(page: str) -> None:

@@ -84,7 +84,7 @@ def shown_name(name: str, secrets: Redactor) -> str:
 
 def measured(files: Sequence[ChangedFile]) -> dict[ChangedFile, Measure]:
     """Reads only these files, however many more their change has."""
-    measures = {}
+    measures: dict[ChangedFile, Measure] = {}
     for span in dict.fromkeys(file.span for file in files):
         git, own = span.repository.git, [file for file in files if file.span == span]
         sizes = blob_sizes(git, [side.blob for file in own for side in (file.old, file.new)])

@@ -61,6 +61,7 @@ def _in_git(tx: Tx, handoff: Handoff) -> InGit:
             "base": work["base"],
             "commit": work["change"],
             "onto": work["onto"],
+            "size": work.get("size"),
             "diff": work.get("diff", "") if can_read_change(tx, handoff) else _ELSEWHERE,
             "left_out": work.get("left_out"),
             "gate_files": work.get("gate_files", []),

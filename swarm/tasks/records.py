@@ -5,6 +5,7 @@ from typing import Literal, NotRequired, TypedDict, cast, final
 from swarm.base.durations import iso
 from swarm.core.events import EventRecord
 from swarm.store.shapes.card import Card
+from swarm.store.shapes.work import Size
 from swarm.store.tables.handoffs import (
     NO_DUE_DATE,
     POOL,
@@ -114,6 +115,7 @@ class ChangeRecord(TypedDict):
     base: str
     commit: str
     onto: str
+    size: Size | None  # null if an earlier release put it up for review
     diff: str
     left_out: str | None
     gate_files: list[str]

@@ -27,6 +27,10 @@ INSTALL_LINES = {
     "curl": "sudo apt-get install curl",
     "dovecot": "sudo apt-get install dovecot-imapd",
     "faketime": "sudo apt-get install faketime",
+    "firefox-esr": "sudo apt-get install firefox-esr",
+    "geckodriver": ".ci/install geckodriver",
+    "WebKitWebDriver": "sudo apt-get install webkit2gtk-driver",
+    "xvfb-run": "sudo apt-get install xvfb xauth",
     "git": "sudo apt-get install git",
     "git-lfs": "sudo apt-get install git-lfs",
     "ip": "sudo apt-get install iproute2",
@@ -72,6 +76,7 @@ def require(program):
         *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
         *os.get_exec_path(),
         "/usr/sbin",
+        TOOLS / "geckodriver/bin",
         TOOLS / "newest/bin",
         TOOLS / "gitea/bin",  # last, since it brings a git and more of its own
     ]

@@ -51,4 +51,5 @@ def in_thread(
 
 def quoted(text: str, length: int = LONGEST_TEXT) -> str:
     """Quotes the text, so that none of it can pass for another's heading."""
-    return "".join(f"\n> {line}" for line in excerpt(text.strip(), length).splitlines())
+    text = text.rstrip().lstrip("\r\n")  # the first line of a diff keeps its indent
+    return "".join(f"\n> {line}" for line in excerpt(text, length).splitlines())

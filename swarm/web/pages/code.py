@@ -47,6 +47,12 @@ def as_html(name: str, lines: Sequence[Line], wanted: Sequence[int]) -> dict[int
     return {i: _line(lines[i].text, pieces.get(i, []), marks.get(i, range(0))) for i in wanted}
 
 
+def depth(text: str) -> int:
+    """How far a line is indented, in steps of four columns. A phone has room for four steps."""
+    start = text[:16].expandtabs(4)[:16]
+    return -(-(len(start) - len(start.lstrip(" "))) // 4)
+
+
 @lru_cache(256)
 def _lexer(file_name: str) -> Lexer | None:
     kind = find_lexer_class_for_filename(file_name)

@@ -18,7 +18,7 @@ from swarm.repo.secret_scan import known_secrets
 from swarm.store.shapes.work import Size
 from swarm.tasks import versions
 from swarm.tasks.records import HandoffDetails
-from swarm.web.pages.code import as_html
+from swarm.web.pages.code import as_html, depth
 from swarm.web.pages.visit import Context, Visit
 
 _FIRST_FILES, _MORE_FILES = 30, 200
@@ -186,6 +186,7 @@ def change_lines(visit: Visit) -> Context:
         "rows": rows,
         "lines": lines,
         "html": as_html(file.new.name, lines, [row for row in rows if isinstance(row, int)]),
+        "depth": depth,
         "unfold": lambda fold: reading.address("lines", file=index, **fold._asdict()),
         "next": next_start and reading.address("lines", file=index, start=next_start, **more),
         # Beside an earlier version, a removed line has no number that its author would know.

@@ -21,7 +21,8 @@ class ChangeFiles extends HTMLElement {
     this.addEventListener("click", (event) => this.#clicked(event), { signal });
     this.addEventListener("keydown", (event) => this.#pressed(event), { signal });
     this.addEventListener("toggle", ({ target }) => this.#toggled(target), { signal, capture: true });
-    addEventListener("scroll", () => this.#rememberPlace(), { signal, passive: true });
+    addEventListener("scroll", () => this.#rememberSoon(), { signal, passive: true });
+    addEventListener("pagehide", () => this.#rememberPlace(), { signal });
     addEventListener("drafted", () => this.#showMarks(), { signal });
     addEventListener("storage", () => this.#furnish(), { signal });
     const isNew = !this.#opened;
@@ -130,7 +131,7 @@ class ChangeFiles extends HTMLElement {
       this.#near.unobserve(gap);
       this.#near.observe(gap); // which looks at it afresh
     }
-    this.#rememberPlace();
+    this.#rememberSoon();
   }
 
   #clicked(event) {
@@ -188,17 +189,21 @@ class ChangeFiles extends HTMLElement {
     return (file?.open && [...file.querySelectorAll(".row")].find(isBelowTheEdge)) || file;
   }
 
-  #rememberPlace() {
+  #rememberSoon() {
     if (this.#isSaving) return;
     this.#isSaving = true;
     requestAnimationFrame(() => {
       this.#isSaving = false;
-      if (!this.isConnected || this.#isSettling) return;
-      const it = this.#atTheTop();
-      const at = it && { file: it.closest(".file").id, line: +it.dataset.line, top: it.getBoundingClientRect().top };
-      sessionStorage.setItem(PLACE, JSON.stringify({ of: this.id, opened: this.#opened, opensAll: this.#opensAll, at }));
-      if (!history.state) history.replaceState({}, "");
+      this.#rememberPlace();
     });
+  }
+
+  #rememberPlace() {
+    if (!this.isConnected || this.#isSettling) return;
+    const it = this.#atTheTop();
+    const at = it && { file: it.closest(".file").id, line: +it.dataset.line, top: it.getBoundingClientRect().top };
+    sessionStorage.setItem(PLACE, JSON.stringify({ of: this.id, opened: this.#opened, opensAll: this.#opensAll, at }));
+    if (!history.state) history.replaceState({}, "");
   }
 
   async #settle(at) {

@@ -52,10 +52,22 @@ function addBox(task, file, remark) {
     (row?.querySelector("button") ?? file.querySelector("footer button")).focus({ preventScroll: true });
     if (!text.value.trim()) box.remove();
   };
-  text.oninput = () => (saveRemark(task, { ...remark, text: text.value }), fit());
-  text.onkeydown = (event) => (event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey))) && leave();
+  text.oninput = () => {
+    saveRemark(task, { ...remark, text: text.value });
+    fit();
+  };
+  text.onkeydown = (event) => {
+    const isDone = event.key === "Escape" || (event.key === "Enter" && (event.ctrlKey || event.metaKey));
+    if (!isDone || event.isComposing) return;
+    event.preventDefault();
+    leave();
+  };
   done.onclick = leave;
-  drop.onclick = () => ((text.value = ""), text.oninput(), leave());
+  drop.onclick = () => {
+    text.value = "";
+    text.oninput();
+    leave();
+  };
   label.append(text);
   footer.append(make("small", { textContent: "It is sent with your verdict." }), drop, done);
   box.append(label, footer);

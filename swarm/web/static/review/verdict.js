@@ -45,11 +45,8 @@ class ReviewVerdict extends HTMLElement {
   }
 
   #item(remark) {
-    const [item, go, place, text, drop] = ["li", "button", "small", "span", "button"].map((tag) => document.createElement(tag));
-    const isOutdated = remark.version !== +this.dataset.version;
-    place.textContent = `${remark.name}, ${linesInWords(remark)}${isOutdated ? ` of version ${remark.version}` : ""}`;
-    text.textContent = remark.text;
-    go.append(place, text);
+    const [item, go, drop] = ["li", "button", "button"].map((tag) => document.createElement(tag));
+    go.append(...described(remark, remark.version !== +this.dataset.version));
     go.onclick = () => this.#goTo(remark);
     drop.textContent = "Delete";
     drop.onclick = () => {
@@ -81,6 +78,7 @@ class ReviewVerdict extends HTMLElement {
 
   #clicked(target) {
     if (target.dataset.review === "remarks") this.#list(target.getAttribute("aria-expanded") === "false");
+    if (target.closest("[data-op]")) this.#list(false);
     if (target.dataset.review !== "newer") return;
     const page = document.getElementById("main");
     seen.set(page, this.dataset.version);
@@ -103,8 +101,27 @@ function addRemarks({ target }) {
   const words = outdated.map((each) => `On ${each.name}, ${linesInWords(each)} of version ${each.version}: ${each.text}`);
   if (words.length) args.text = words.join("\n\n");
   button.dataset.args = JSON.stringify(args);
-  button.dataset.detail = live.map((each) => `${each.name}, ${linesInWords(each)}: ${each.text}`).join("\n");
-  if (button.dataset.op === "handoff/return") button.dataset.fields = live.length ? "note" : "changes";
+  const usual = button.dataset.op === "handoff/return" ? "changes" : "note";
+  button.dataset.fields = live.length ? fieldsWith(live) : usual;
+}
+
+// The dialog lists them above a note, since they need no further words.
+function fieldsWith(remarks) {
+  const [fields, list] = [document.querySelector('#fields [data-set="note"]').cloneNode(true), document.createElement("ul")];
+  list.className = "sent-remarks";
+  for (const each of remarks) list.appendChild(document.createElement("li")).append(...described(each));
+  fields.prepend(list);
+  fields.dataset.set = "remarks";
+  document.querySelector('#fields [data-set="remarks"]')?.remove();
+  document.getElementById("fields").append(fields);
+  return fields.dataset.set;
+}
+
+function described(remark, isOutdated = false) {
+  const [place, text] = ["small", "span"].map((tag) => document.createElement(tag));
+  place.textContent = `${remark.name}, ${linesInWords(remark)}${isOutdated ? ` of version ${remark.version}` : ""}`;
+  text.textContent = remark.text;
+  return [place, text];
 }
 
 function forgetWhatWasSent({ detail: { op, result } }) {
