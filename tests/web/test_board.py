@@ -134,7 +134,7 @@ def test_markup_in_an_agents_text_shows_as_text(page, make_swarm, serve):
         expect(main).to_contain_text(MARKUP)
         expect(main.locator("img, b")).to_have_count(0)
     expect(main).to_contain_text("\\u202e")
-    main.locator("td a").click()
+    main.locator("td a").first.click()
     confirm(page, "Delete")
     assert swarm.call("ctx list") == []
 

@@ -19,7 +19,6 @@ from swarm.core.runs import RunStatus, time_taken
 from swarm.health.spend import price_text
 from swarm.health.usage import budget_text, cost_text, run_cost_text
 from swarm.ops.uploads import is_url
-from swarm.store.tables.handoffs import POOL
 from swarm.web.pages import texts, words
 from swarm.web.pages.command_links import with_links
 from swarm.web.pages.visit import Context
@@ -79,7 +78,7 @@ _environment.globals |= {
     "HANDOFF_STATUSES": get_args(Status),
     "RUN_STATUSES": get_args(RunStatus),
 }
-_environment.tests["node"] = lambda name: bool(name) and name not in (OPERATOR, SYSTEM, POOL)
+_environment.tests["node"] = lambda name: bool(name) and name not in (OPERATOR, SYSTEM)
 _environment.tests["url"] = is_url
 _environment.filters |= {
     "budget": budget_text,
