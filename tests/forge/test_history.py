@@ -87,3 +87,11 @@ def test_a_workflow_is_pushed_only_after_the_operators_review(team, forge):
     (pull,) = forge.pulls()
     assert "the operator reviews it: .gitea/workflows/ci" in pull["body"]
     assert ".claude/settings.json" in pull["body"]
+
+
+@on_github
+def test_a_worktree_has_the_forge_as_its_origin_and_its_tags(team, forge):
+    git(forge.bare, "tag", "-am", "First", "v1", "main")
+    team.send()
+    run = team.run("git remote get-url origin; git describe origin/main", says="")
+    assert run["answer"].split() == [f"{forge.url}.git", "v1"]
