@@ -66,7 +66,7 @@ def _term(word: str) -> Term:
 
 def _english_forms(word: str) -> tuple[str, ...]:
     """`logins` also finds `login`, and `running` finds `run`."""
-    stems = []
+    stems: list[str] = []
     if found := re.fullmatch(r"([a-z]{3,}?)(ies|ied|ing|ed|(?<=[hsxz])es|(?<!s)s)", word):
         stem, ending = found.groups()
         stems = [f"{stem}y"] if ending in ("ies", "ied") else [stem]
