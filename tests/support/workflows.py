@@ -44,6 +44,7 @@ class Proposal:
 def proposal_fixture(tmp_path, monkeypatch):
     machine = dict(MACHINE)
     monkeypatch.setattr(Toolchain, "version", lambda _, program: machine.get(program, ()))
+    monkeypatch.setattr(Toolchain, "has", lambda _, program: program != "hadolint")
     monkeypatch.setattr(Toolchain, "pythons", {11: "/opt/python3.11", 13: "/opt/python3.13"})
 
     def proposal(files, folder="", lacking=()):

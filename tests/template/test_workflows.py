@@ -114,6 +114,9 @@ def test_other_entries_add_only_another_gate_or_another_package(proposal):
         ("{run: mypy ., continue-on-error: true}", "mypy", "goes on"),
         ("pylint src || true", "pylint", "goes on"),
         ("ruff check --fix", "ruff", "rewrites"),
+        ("flake8 --exit-zero", "flake8", "goes on"),
+        ("npm run lint:fix", "lint:fix", "rewrites"),
+        ("hadolint Dockerfile", "hadolint", "this machine has no"),
         ("black .", "black", "rewrites"),
         ("npm run format", "format", "rewrites"),
         ("npm i typescript@4", "typescript", "rewrites"),
@@ -252,6 +255,20 @@ def test_a_system_package_that_this_machine_lacks_is_named(proposal):
     assert warning.startswith("CI installs no-such-package with apt")
 
 
+def test_a_step_that_may_fail_is_a_gate_if_a_later_one_reads_its_outcome(proposal):
+    lint = (
+        "{id: l, continue-on-error: true, run: prek run --from-ref $GITHUB_BASE_REF --to-ref HEAD}"
+    )
+    made = proposal(job(lint, "{run: exit 1, if: steps.l.outcome == 'failure'}"))
+    assert made.checks == ["prek run --all-files"]
+
+
+def test_a_task_that_only_installs_is_setup(proposal):
+    files = {"Makefile": "first:\n\tpip install -r dev.txt\nci:\n\tpytest\n"}
+    made = proposal({CI: workflow(job("echo 'a; b'", "make", "make ci"))} | files)
+    assert (made.setup, made.checks) == (["make"], ["make ci"])
+
+
 def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
     lint = job("uv sync --group lint", "uv run ruff check", name="lint")
     made = proposal(lint + job("uv sync --all-packages", "uv run pytest"))
@@ -262,6 +279,7 @@ def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
     ("steps", "files", "lacking", "line"),
     [
         (["uv pip install x", "uv run pytest"], {}, ["uv"], ".tools/bin/pip install -q uv"),
+        (["{uses: pdm-project/setup-pdm@v4}", "./test"], {}, [], "pip install -q pdm"),
         (["poetry install", "poetry run pytest"], {}, [], ".tools/bin/pip install -q poetry"),
         (["make test"], {"Makefile": "test:\n\t@tox"}, [], ".venv/bin/pip install -q tox"),
         (["pip install flake8", "flake8"], {}, [], "python3 -m venv .tox/ci"),

@@ -79,9 +79,10 @@ class Environment:
 
     def _lacking(self) -> tuple[list[str], list[str]]:
         installed: set[str] = set()
-        lacking: set[str] = set()
+        lacking = {tool for each in self._readings for tool in each.job.tools}
         for command in self._commands:
-            lacking |= {command.partition(" ")[0]} - installed
+            if not command.startswith("pipx install"):  # which pip does here
+                lacking |= {command.partition(" ")[0]} - installed
             if found := _INSTALLS_A_TOOL.match(command):
                 installed.update(
                     re.findall(r"[\w-]+", command[found.end() :].replace("uv", "uv uvx"))

@@ -18,7 +18,8 @@ _SETS_STATE = re.compile(
     r"""\w+=("[^"]*"|'[^']*'|\$\(.*\)|\(.*\)|\S*)$"""
 )
 _FOR_LATER_STEPS = re.compile(r"""\becho ([^\n;>]+?) *>> *"?\$\{?GITHUB_(ENV|PATH)\}?"?""")
-_SHARD = re.compile(r" --(shard|splits|shard-id|num-shards)[= ]\S+( --group[= ]\d+)?")
+# Options that choose a part of the work. A check does all of it.
+_PART = re.compile(r" --(shard|splits|shard-id|num-shards|to-ref)[= ]\S+( --group[= ]\d+)?")
 # These only change how CI's log looks, or say where its own machine keeps things.
 _OF_NO_USE = re.compile(
     r".*COLOR.*|CI|TERM|.*_NO_PROGRESS|PIP_\w*VERSION\w*|UV_(SYSTEM_)?PYTHON\w*|\w*CACHE_DIR"
@@ -53,7 +54,8 @@ class JobShell:
             if not _fits(whole) or not _fits("".join(prelude)):
                 self._leave_out(whole, f"it is over {LONGEST_STATEMENT:,} characters, or no text")
                 continue
-            text, passed_on = _FOR_LATER_STEPS.subn(_as_export, _SHARD.sub("", whole))
+            text, passed_on = _FOR_LATER_STEPS.subn(_as_export, _PART.sub("", whole))
+            text = re.sub(r" --from-ref[= ]\S+", " --all-files", text)
             if purposes.only_shows(text) or self._lacks_a_value(text, step):
                 continue
             if text in ("popd", "cd -"):

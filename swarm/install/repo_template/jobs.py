@@ -42,10 +42,10 @@ class Container(NamedTuple):
 @dataclass
 class Job:
     source: str
-    name: str = ""
     steps: list[Step] = field(default_factory=list)
     containers: list[Container] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)  # of the tools that it sets up
+    tools: set[str] = field(default_factory=set)  # that its actions put on PATH
     parts: tuple[str, ...] = ()  # the project's folders that its matrix entry names
     fault: str = ""  # why it is left out
 

@@ -110,9 +110,11 @@ class _Reader:
             if re.search(r"pip3? install", text):
                 text = re.sub(_BUILT_WORD, lambda found: shlex.quote(f".{found[2] or ''}"), text)
         own, behind = list(commands(text)), commands_behind(text, self.project, folder)
-        is_install = purposes.installs(own) and not purposes.gates_of(own)
         chosen = " ".join(env.get(name, "") for name in CHOOSE_TASKS)
-        gates = frozenset() if is_install else purposes.gates_of(behind, chosen)
+        gates = purposes.gates_of(behind, chosen)
+        if purposes.installs(own) and not purposes.gates_of(own):
+            gates = frozenset()
+        is_install = not gates and purposes.installs(own if purposes.builds(behind) else behind)
         source = step.source or self.job.source
         return Line(text, folder, env, prelude, source, behind, gates, is_install)
 

@@ -1,7 +1,6 @@
 """What to propose for a project: what its CI runs, else its task runners, else its manifests."""
 
 import re
-import shutil
 from dataclasses import dataclass, field, replace
 
 from swarm.base.errors import BadInput
@@ -10,7 +9,7 @@ from swarm.install.repo_template.ci.github import Workflows
 from swarm.install.repo_template.ci.gitlab import gitlab_jobs
 from swarm.install.repo_template.environment import Environment, Proposed
 from swarm.install.repo_template.jobs import Job, Omission, Step, Variants
-from swarm.install.repo_template.lines import Reading, read_job
+from swarm.install.repo_template.lines import Line, Reading, read_job
 from swarm.install.repo_template.manifests import Manifests
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.purposes import is_plumbing
@@ -22,7 +21,11 @@ from swarm.install.repo_template.toolchain import Toolchain
 MOST_COMMANDS = 50  # of `setup`, and of `checks`
 MOST_SERVICES = 10
 _INSTALL_FOR_THEMSELVES = {"uv", "uvx", "tox", "nox", "hatch", "pipx", "pre-commit", "go", "cargo"}
-_NOT_INSTALLED_BY_SETUP = {"npm", "node", "go", "cargo", "make", "golangci-lint", "deno", "bundle"}
+# CI's machine has these, and no `setup` of ours gets them.
+_OF_THE_SYSTEM = {
+    *("npm", "node", "deno", "go", "cargo", "make", "bundle", "composer", "php", "mix", "dotnet"),
+    *("mvn", "gradle", "swift", "golangci-lint", "shellcheck", "shfmt", "actionlint", "hadolint"),
+}
 
 
 @dataclass
@@ -41,11 +44,11 @@ def propose(project: Project, base: str, *, sandbox: bool) -> Found:
     toolchain, whole, within = Toolchain(), project.whole(), project.folder
     manifests = Manifests(project)
     found = Found(manifests.kinds, tests=paths_of_tests(project), warnings=manifests.warnings)
-    readings = _from_ci(project, base, toolchain, found)
+    readings = _runnable(_from_ci(project, base, toolchain, found), toolchain, found)
     if readings and not any(each.setup for each in readings):
         steps = _installs(readings, manifests, project) + readings[0].job.steps
         readings[0].setup = read_job(replace(readings[0].job, steps=steps), whole, within).setup
-    if not any("tests" in each.gates for each in readings):
+    if not _has_tests(readings):
         readings += _fallback(manifests.job(), readings, project)
     if not sandbox:
         readings = _without_services(readings, found)
@@ -53,11 +56,35 @@ def propose(project: Project, base: str, *, sandbox: bool) -> Found:
     found.setup = _limited(environment.setup(), found)
     found.checks = _limited(environment.checks(), found)
     found.services, found.env = _services(readings), environment.env
-    needed = environment.programs & _NOT_INSTALLED_BY_SETUP | {s.program for s in found.services}
-    if missing := sorted(name for name in needed if not shutil.which(name)):
+    needed = environment.programs & _OF_THE_SYSTEM | {s.program for s in found.services}
+    if missing := sorted(name for name in needed if not toolchain.has(name)):
         found.warnings.append(f"the proposal needs {listing(missing)}: install that, or change it")
     found.warnings += _about_the_system(readings, toolchain)
     return found
+
+
+def _has_tests(readings: list[Reading]) -> bool:
+    return any("tests" in each.gates for each in readings)
+
+
+def _runnable(readings: list[Reading], toolchain: Toolchain, found: Found) -> list[Reading]:
+    """One check that cannot start would hold up every change. If no test can, a warning says so."""
+    left_out = []
+
+    def can_start(line: Line) -> bool:
+        program = line.behind[0][0] if line.behind else ""
+        if is_lacking := program in _OF_THE_SYSTEM and not toolchain.has(program):
+            left_out.append(Omission(line.text, line.source, f"this machine has no {program}"))
+        return not is_lacking
+
+    kept = [
+        replace(r, setup=[*filter(can_start, r.setup)], checks=[*filter(can_start, r.checks)])
+        for r in readings
+    ]
+    if _has_tests(readings) and not _has_tests(kept):
+        return readings
+    found.left_out += left_out
+    return [each for each in kept if each.gates]
 
 
 def _without_services(readings: list[Reading], found: Found) -> list[Reading]:

@@ -5,13 +5,15 @@ import re
 from swarm.config import check_purposes
 from swarm.config.check_purposes import Gate, telling_words
 from swarm.install.repo_template.jobs import MAY_FAIL
+from swarm.install.repo_template.shell import masked
 
 Commands = list[list[str]]
 
 # These name a gate only where no other word does.
 _VAGUE = r"checks?|ci|verify|validate|qa|quality"
 _NOT_GATES = (
-    r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed|twine"
+    r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed|twine|"
+    r"towncrier|changelog|changesets?"
 )
 _PLUMBING = re.compile(
     r"\[+|:|test|true|false|exit|sleep|mkdir|cp|mv|rm|ln|touch|chmod|cd|tar|unzip|find|grep|sed|"
@@ -40,6 +42,7 @@ NEEDS_SERVER = "it needs a server that CI starts in the background"
 _NEVER = {
     r"(.* )?(npm|pnpm|yarn|bun|uv|poetry|pdm|hatch|flit|cargo|lerna|changeset|jsr|pkg-pr-new) "
     r"(-\S+ )*publish\b|(.* )?(twine upload|semantic-release|gh-deploy|git push)\b|"
+    r"(.* )?(nx-cloud|chromatic)\b|"
     r"(gh|aws|gcloud|kubectl|ssh|scp|rsync) |"
     r"((make|just|npm|pnpm|yarn|bun|npx|bash|sh)( run)? |\S*/)(deploy|publish|release|upload)\b": (
         "it publishes, or acts on another site"
@@ -67,7 +70,7 @@ _NOT_HERE = {
     r"(uv|poetry) (add|remove)\b|(.* )?pip3? uninstall": "it rewrites the project's files",
 }
 _REWRITES = re.compile(
-    r"--write\b|--fix(?![\w-])|prettier .*-w\b|gofmt .*-w\b|"
+    r"--write\b|--fix(-only)?(?![\w-])|[ :]fix( |$)|prettier .*-w\b|gofmt .*-w\b|"
     r"(^|run |-m |uvx )(black|isort|ruff format|cargo fmt|go fmt|dprint fmt)( |$)"
 )
 _ONLY_LOOKS = re.compile(r"--check|--diff|--exit-non-zero| -c\b")
@@ -81,12 +84,13 @@ def fault_of(statement: str, own: Commands, behind: Commands) -> str:
                 return reason
     if re.search(r"[^&]&$", statement):
         return NEEDS_SERVER
-    may_fail = re.search(r"\|\| *(true|:|exit 0)$", statement) and gates_of(own)
+    may_fail = re.search(r"\|\| *(true|:|exit 0)$| --exit-zero\b", statement) and gates_of(own)
     return MAY_FAIL if may_fail else ""
 
 
 def only_shows(statement: str) -> bool:
-    return bool(re.fullmatch(r"[^\n;&]{,500}", statement) and _ONLY_SHOWS.match(statement))
+    bare = masked(statement)
+    return bool(re.fullmatch(r"[^\n;&]{,500}", bare) and _ONLY_SHOWS.match(bare))
 
 
 def is_plumbing(own: Commands) -> bool:

@@ -27,7 +27,7 @@ def recipes(project: Project, folder: str, runner: str) -> dict[str, str]:
     files = project.has(*(posixpath.join(folder, name) for name in FILES[runner]))
     text = project.sample(files[0]).replace("\\\n", " ").replace("$(MAKE)", "make") if files else ""
     return {
-        name: f"{runner} {needed}" + re.sub(r"\n\s*[@-]*", "\n", body)
+        name: (f"{runner} {needed}" if needed.strip() else "") + re.sub(r"\n\s*[@-]*", "\n", body)
         for name, needed, body in _RULE.findall(text)
     }
 
@@ -54,7 +54,8 @@ def _scripts_named(words: list[str], project: Project, folder: str) -> Iterator[
     )
     if program in FILES or program in _PACKAGE_RUNNERS:
         known = recipes(project, folder, program)
-        yield from (known[name] for name in arguments if name in known)
+        names = [*known][:1] if words == ["make"] else arguments
+        yield from (known[name] for name in names if name in known)
     for runner, tasks in (("tox", tox_environments), ("nox", nox_sessions)):
         if runner in words and not folder:
             known, after = tasks(project), words[words.index(runner) :]

@@ -15,7 +15,7 @@ _SIDE_JOB = re.compile(
     r"\b(min|minimum|minimal|lowest|oldest|legacy|nightly|latest|canary|next|pre|prerelease|"
     r"upstream|downstream|ecosystem|compat\w*|pypy\w*|pyodide|wasm|conda|bun|deno|e2e|browsers?|"
     r"cov|coverage|codecov|examples?|published|wheels?|sdist|release|publish|smoke|musl|alpine|"
-    r"emscripten|freethread\w*)\b"
+    r"emscripten|freethread\w*|alternative|redistribut\w*)\b"
 )
 
 
@@ -24,7 +24,7 @@ def select(
 ) -> tuple[list[Reading], list[Omission]]:
     chosen: list[Reading] = []
     left_out: list[Omission] = []
-    for variants in sorted(jobs, key=lambda each: (_is_side_job(each), each[0].name not in _USUAL)):
+    for variants in sorted(jobs, key=lambda each: (_is_side_job(each), -_usual_words(each))):
         if _MEASURES.search(_name(variants)):
             left_out.append(Omission("the job", variants[0].source, NO_GATES))
             continue
@@ -69,6 +69,11 @@ def _useful(readings: list[Reading]) -> list[Reading]:
 
 def _is_side_job(variants: Variants) -> bool:
     return bool(_SIDE_JOB.search(_name(variants)))
+
+
+def _usual_words(variants: Variants) -> int:
+    """Of two jobs that run the same, the one with the plainest names is likelier the main one."""
+    return sum(word.strip() in _USUAL for word in re.split(r"\.ya?ml:", _name(variants)))
 
 
 def _name(variants: Variants) -> str:

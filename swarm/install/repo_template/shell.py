@@ -24,7 +24,7 @@ def statements(script: str) -> Iterator[str]:
     text = _OPAQUE.sub(lambda found: "" if found[0].startswith("#") else found[0], text) + "\n"
     start = blocks = brackets = 0
     previous, ands, has_or = "\n", [], False
-    for mark in _MARK.finditer(_masked(text)):
+    for mark in _MARK.finditer(masked(text)):
         word = mark[0]
         if word == "\n" and previous in ("&&", "||", "|"):
             continue
@@ -52,7 +52,7 @@ def statements(script: str) -> Iterator[str]:
 def commands(script: str) -> Iterator[list[str]]:
     """The words of each simple command, from its program on."""
     start = 0
-    for end in re.finditer(r"[;|()\n]|(?<![<>])&|\Z", _masked(script)):
+    for end in re.finditer(r"[;|()\n]|(?<![<>])&|\Z", masked(script)):
         piece, start = script[start : end.start()], end.end()
         try:
             words = shlex.split(piece, comments=True)
@@ -67,9 +67,10 @@ def commands(script: str) -> Iterator[list[str]]:
 def is_plain(statement: str) -> bool:
     """Whether it means the same with no shell to run it."""
     return not re.search(r"[$`]", statement) and bool(
-        re.fullmatch(r"[\w./-]+( [\w ./=:,@+%\[\]-]*)?", _masked(statement))
+        re.fullmatch(r"[\w./-]+( [\w ./=:,@+%\[\]-]*)?", masked(statement))
     )
 
 
-def _masked(text: str) -> str:
+def masked(text: str) -> str:
+    """With `_` for all that is quoted."""
     return _OPAQUE.sub(lambda found: "_" * len(found[0]), text)

@@ -21,7 +21,7 @@ def paths_of_tests(project: Project) -> list[str]:
     for name in project.names:
         folder, file = _FOLDER.match(name), _FILE.fullmatch(posixpath.basename(name))
         # A package may have a `testing` module that it ships.
-        if folder and _CODE.fullmatch(name) and (file or not folder[0].endswith("testing")):
+        if folder and _CODE.fullmatch(name) and not folder[0].endswith("/testing"):
             found[folder[0]] += 1
         elif file and not re.search(r"(^|/)(\.|node_modules/)", name):
             pattern = "test_*.py" if file[1] else f"*{file[2]}" if file[2] else file[3]

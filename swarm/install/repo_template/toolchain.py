@@ -30,6 +30,9 @@ class Toolchain:
     def __init__(self) -> None:
         self._versions: dict[str, tuple[int, ...]] = {}
 
+    def has(self, program: str) -> bool:
+        return bool(shutil.which(program))
+
     def version(self, program: str) -> tuple[int, ...]:
         """Empty if it does not run."""
         if program not in self._versions:

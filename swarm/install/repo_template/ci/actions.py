@@ -40,6 +40,10 @@ def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -
         # Of several versions, the last is the one on PATH.
         version = [*inputs.get(key, "").split()] or [job.versions.get(tool, "")]
         job.versions[tool] = version[-1].replace(UNKNOWN, "")
+    if tool_named := re.search(
+        r"(?:setup|install|actions)-(?:cached-)?(uv|pdm|poetry|just)$", short
+    ):
+        job.tools.add(tool_named[1])
     if known := _RUNS.get(name) or _RUNS.get(short):
         package, command, defaults = known
         words = [command, *(inputs.get(key, default) for key, default in defaults.items())]

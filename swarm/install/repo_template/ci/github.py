@@ -129,7 +129,7 @@ class Workflows:
                 yield from self._called(source, job, contexts, depth)
             else:
                 defaults = table(workflow, "defaults", "run") | table(job, "defaults", "run")
-                read[key] = [self._job(source, key, job, defaults, each) for each in contexts]
+                read[key] = [self._job(source, job, defaults, each) for each in contexts]
         for key, variants in read.items():
             if "download-artifact" in str(jobs[key]):
                 needed = map(text_of, listed(jobs[key].get("needs")))
@@ -159,10 +159,10 @@ class Workflows:
                 together.setdefault(variants[0].source, []).extend(variants)
         yield from together.values()
 
-    def _job(self, source: str, key: str, job: Table, defaults: Table, context: Context) -> Job:
+    def _job(self, source: str, job: Table, defaults: Table, context: Context) -> Job:
         context = _with_env(context, job)
         self._count(context["env"])
-        found = Job(source, key, fault=_job_fault(job, context))
+        found = Job(source, fault=_job_fault(job, context))
         values = map(text_of, (*context["matrix"].values(), *context["inputs"].values()))
         found.parts = tuple(each for each in values if self._project.has_part(each))
         for name, service in table(job, "services").items():
@@ -188,12 +188,15 @@ class Workflows:
     def _steps(
         self, steps: Any, job: Job, defaults: Table, outer: Context, depth: int
     ) -> Iterator[Step]:
+        written = str(steps)
         for step in map(table, listed(steps)):
             context = _with_env(outer, step)
             self._count((step, context["env"]))
             if not holds(step.get("if"), context):
                 continue
             settings = defaults | step
+            if f"steps.{step.get('id')}.outcome" in written:  # a later step fails in its place
+                settings.pop("continue-on-error", None)
             folder = filled(settings.get("working-directory"), context) if "run" in step else ""
             found = Step(
                 filled(step.get("run"), context),

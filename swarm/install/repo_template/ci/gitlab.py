@@ -57,7 +57,6 @@ def _job(file: Table, key: str, job: Table, entry: Table) -> Job:
     script = "\n".join(_lines(file, [job.get("before_script"), job["script"]], _DEEPEST))
     found = Job(
         f"{NAME}: {key}",
-        key,
         [Step(script.replace("$CI_PROJECT_DIR", TOP), key, env=env)],
         fault=_fault(job),
     )
