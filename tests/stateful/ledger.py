@@ -72,6 +72,7 @@ class Ledger:
                 "parts": any(each.whole == task.id for each in live),
                 "time": ("time", task.id) in queued,
                 "merge": {("merge", task.id), ("recheck", task.id)} & queued,
+                "base": ("recheck", task.id) in queued,
                 "pull_request": task.id in followed,
             }
             assert can_move.get(task.state, True), what

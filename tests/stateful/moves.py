@@ -21,6 +21,7 @@ OUTSIDERS = ("lead", "helper")
 READY = ("open", "relayed")
 HELD = ("in-progress",)
 LIVE = (*READY, *HELD, "capacity", "prerequisites", "parts", "review", "merge", "pull_request")
+LIVE += ("base",)
 # What an author's script does after it has written its file.
 SCRIPTS = {
     "work": "",
@@ -274,7 +275,7 @@ class Player:
         self.call("handoff return", by, id=task.id, text=self.words())
         self.ledger.note_decision("review", task, by)
 
-    @move(3, on=("blocked", "stranded"), by=("operator", "operator", "lead"))
+    @move(3, on=("blocked", "stranded", "base"), by=("operator", "operator", "lead"))
     def unblock(self, task, by="operator"):
         self.call("handoff unblock", by, id=task.id, text=self.words())
         if task.state == "blocked":
@@ -307,6 +308,19 @@ class Player:
     def commit(self, task, file):
         commit_all(self.world.root, {f"app/{file}": f"{next(self.world.numbers)}\n"})
         self.ledger.by_a_person(git(self.world.root, "rev-parse", "HEAD"))
+
+    @move(2, on=(*READY, "review"), of=("coder",))
+    def break_base(self, task):
+        commit_all(self.world.root, {"app/red": f"{next(self.world.numbers)}\n"})
+        self.ledger.by_a_person(git(self.world.root, "rev-parse", "HEAD"))
+
+    @move(6, on=("base", "blocked", "failed"), of=("coder",))
+    def mend_base(self, task=None):
+        if (red := self.world.root / "app/red").exists():
+            red.unlink()
+            commit_all(self.world.root)
+            self.ledger.by_a_person(git(self.world.root, "rev-parse", "HEAD"))
+        self.wait(10 * MINUTE)
 
     @move(
         24,
@@ -381,6 +395,7 @@ class Player:
         """Everyone does their part, and nobody cancels. That must end every task."""
         self.play("budget", runs=1000)
         self.play("resume")
+        self.play("mend_base")
         for _ in range(15):
             self.play("wait", seconds=7 * HOUR)
             self.play("poll")

@@ -83,7 +83,7 @@ class World:
             "command": ["sh", "-e", str(self.folder / "agent.sh")],
             "schedule": "* * * * *",
             "domain": [domain],
-            "checks": [script(f"test ! -e {domain}/broken; {note}")],
+            "checks": [script(f"test ! -e {domain}/broken; test ! -e {domain}/red; {note}")],
         }
 
     def _with_meanwhile(self, listening):
