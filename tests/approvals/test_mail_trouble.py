@@ -121,5 +121,5 @@ def test_telegram_gives_up_what_it_will_never_take(make_swarm, telegram, monkeyp
     swarm = make_swarm({"web": {}}, **telegram.config())
     swarm.send("operator", "long " * 1000, "web")
     assert drain(swarm.opened) == []
-    assert "Not sent by telegram" in swarm.call("inbox")[-1]["text"]
+    assert "Not sent by telegram" in swarm.call("inbox")[0]["text"]
     telegram.wait_for("handoff show")
