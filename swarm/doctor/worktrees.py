@@ -28,19 +28,22 @@ from swarm.store.database import open_store
 from swarm.system.git.command import Git
 
 CHECK = "worktree"
+_Prepared = dict[str, object]  # for each author whose `setup` has passed, what that depended on
 
 
 def try_worktrees(config: Config, nodes: list[Node], *, quick: bool) -> Iterator[Finding]:
     authors = [node for node in config.nodes.values() if node.workspace == "worktree"]
+    prepared: _Prepared = {}
+    trial = partial(_try_worktree, config, prepared, quick=quick)
     for node in nodes:
         reviewed = [author for author in authors if node.name in author.reviewers]
         if node.workspace == "worktree":
             yield from _name_gate_files(config, node)
         if node.workspace == "worktree" and node.commands_of_a_checkout:
-            yield from tried(CHECK, partial(_try_worktree, config, node, node, quick))
+            yield from tried(CHECK, partial(trial, node, node))
         elif node.setup and reviewed:  # it prepares a checkout of their changes
             reviewer = node._replace(checks=())
-            yield from tried(CHECK, partial(_try_worktree, config, reviewer, reviewed[0], quick))
+            yield from tried(CHECK, partial(trial, reviewer, reviewed[0]))
 
 
 def _name_gate_files(config: Config, node: Node) -> Iterator[Finding]:
@@ -64,7 +67,9 @@ def _is_tracked(top: Path, name: str) -> bool:
     return bool(Git(top).attempt("ls-files", "--", name)[1])
 
 
-def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iterator[Finding]:
+def _try_worktree(
+    config: Config, prepared: _Prepared, node: Node, author: Node, *, quick: bool
+) -> Iterator[Finding]:
     destination = destination_of(config, author)
     top = destination.repository.top
     if not node.sandbox and (program := _imports_the_checkout(node, top)):
@@ -86,13 +91,26 @@ def _try_worktree(config: Config, node: Node, author: Node, quick: bool) -> Iter
     ):
         domain = tuple(path for path in node.domain if path.is_relative_to(top))
         network = place.node.network
+        conditions = _conditions_of(node, network)
+        if node.name != author.name and prepared.get(author.name) == conditions:
+            message = f"the {steps} of {node.name} are those of {author.name}, which pass on {base}"
+            yield Finding(CHECK, "ok", message)
+            return
         env = {**_without_retries(network), **node.env}
         place.node = node._replace(domain=domain, network=network, env=env)
         with fresh_checkout(place, destination, head, base, head):
             unprepared = setup_fault(place)
+            if node.name == author.name and not unprepared:
+                prepared[node.name] = conditions
             faults = [unprepared] if unprepared else failing_checks(place)
             findings = [_explained(place, top, base, fault) for fault in faults]
     yield from findings or [Finding(CHECK, "ok", f"the {steps} of {node.name} pass on {base}")]
+
+
+def _conditions_of(node: Node, network: Sequence[str] | None) -> object:
+    """A reviewer that shares all these with its author need not install everything again."""
+    rights = node.sandbox, node.read, node.hide, network and set(network)
+    return node.setup, node.services, node.env, node.timeout, node.max_memory, rights
 
 
 def _steps_of(node: Node) -> str:

@@ -131,6 +131,16 @@ def test_npm_asks_once_for_a_registry_that_cannot_be_allowed_yet(make_team):
     assert [each["status"] for each in findings(team)] == ["failed"]
 
 
+@ONE_STORE
+def test_a_reviewers_setup_is_run_again_only_where_it_could_end_otherwise(make_team):
+    setup = [script('test -z "${BROKEN-}"')]
+    same = {"command": "true", "setup": setup}
+    others = {"same": same, "other": same | {"env": {"BROKEN": "1"}}}
+    found = findings(make_team(others=others, setup=setup, reviewer=["same", "other"]))
+    assert [each["status"] for each in found] == ["ok", "ok", "failed"]
+    assert "of same are those of a, which pass" in found[1]["message"]
+
+
 OUTPUTS = {
     "ERROR: Package 'app' requires a different Python: 3.11.7 not in '>=3.13'": "wrong version",
     "error: No interpreter found for Python 3.13 in managed installations": "wrong version",
