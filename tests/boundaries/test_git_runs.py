@@ -127,7 +127,8 @@ def test_a_merge_waits_for_the_operators_uncommitted_file(make_swarm):
 
 
 def test_checks_come_before_the_review_and_the_merge_after_it(make_swarm):
-    swarm = in_worktrees(make_swarm, "echo x >>a/page", checks=["grep -qz x.x a/page"])
+    not_just_one = ["sh", "-c", 'test "$(grep -c x a/page)" != 1']
+    swarm = in_worktrees(make_swarm, "echo x >>a/page", checks=[not_just_one])
     task = swarm.send("a", reviewer="reviewer")
     swarm.run("a")
     assert swarm.handoff(task)["status"] == "open"

@@ -102,22 +102,28 @@ def test_what_lands_is_the_files_as_the_agent_last_left_them(project, where):
     assert landed(swarm)[1:] == ["", "src/a"]
 
 
-def test_the_third_failure_spends_the_attempt_and_undone_work_stays_undone(project):
+@pytest.mark.parametrize(("base", "state", "spent"), [("right", "open", 1), ("old", "waiting", 0)])
+def test_the_third_failure_spends_the_attempt_unless_the_base_fails_too(
+    project, base, state, spent
+):
     count = report(input_tokens=1)
-    undo = f"{count}; echo old >src/a"
-    swarm, task = project({"own": agent(f"{count}; echo wrong >src/a", undo)})
+    later = f"{count}; echo old >src/a"
+    swarm, task = project(
+        {"own": agent(f"{count}; echo wrong >src/a", later)}, {"src/a": f"{base}\n"}
+    )
     run = swarm.run("ann")
     assert (run["status"], run["tokens"]) == ("failed", 3)
     assert "a is not right" in run["reason"]
-    assert (swarm.handoff(task)["status"], swarm.handoff(task)["attempts"]) == ("open", 1)
-    assert git(swarm.root, "branch", "--list", "swarm/*") == ""
+    assert (swarm.handoff(task)["status"], swarm.handoff(task)["attempts"]) == (state, spent)
+    is_undone = base == "old"
+    assert (git(swarm.root, "branch", "--list", "swarm/*") == "") == is_undone
 
 
 def test_a_run_that_has_used_its_budget_is_not_sent_back(project):
     spends = agent(report(input_tokens=10), "echo right >src/a")
     swarm, task = project({"own": spends}, run_budget={"tokens": 10})
-    assert swarm.run("ann")["reason"].startswith("the check")
-    assert swarm.handoff(task)["status"] == "open"
+    assert "a is not right" in swarm.run("ann")["reason"]
+    assert swarm.handoff(task)["waiting_on"] == "base"
 
 
 def test_a_limit_meanwhile_loses_neither_the_work_nor_the_failure(project):
