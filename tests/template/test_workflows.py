@@ -182,6 +182,13 @@ def test_the_code_stands_in_for_a_package_that_an_action_builds(proposal):
     assert (made.setup, made.checks) == (["pip install -e '.[test]'"], ["tox -e py"])
 
 
+def test_a_job_that_tests_its_packed_package_tests_the_code(proposal):
+    stamp = "{name: Set the version, run: node stamp.js}"
+    tests = "{run: npm test, env: {FROM_THE_PACKAGE: 'true'}}"
+    made = proposal(job("npm ci", stamp, "npm pack", "npm install ./package.tgz", tests))
+    assert made.commands == ["npm ci", "npm test"]
+
+
 def test_local_actions_and_workflows_are_followed_with_their_inputs(proposal):
     action = """
     inputs: {group: {default: dev}, docs: {default: 'false'}}

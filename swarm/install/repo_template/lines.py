@@ -22,6 +22,7 @@ CHOOSE_TASKS = ("TOXENV", "TOX_ENV", "NOXSESSION")
 _HOLDS_UP_TESTS = (purposes.NEEDS_DOCKER, purposes.NEEDS_BROWSER, purposes.NEEDS_SERVER)
 _BUILT = re.compile(r"\bdist[/ ]|\.whl\b|\.tgz\b")
 _BUILT_WORD = r"""(\"?\$\([^()]*\bdist\b[^()]*\)|\S*\bdist/[^\s\[]*)(\[[\w,-]*\])?[\"']?"""
+_STAMPS = re.compile(r"(?i)\b(set|bump|write|stamp) (?!up)(?!.*(python|node|tox)).*\bversion")
 _PREPARES = re.compile(r"(?i)\b(set ?up|install|build|creat|prepar|upload|report|migrat)")
 
 
@@ -73,6 +74,7 @@ class _Reader:
         self.lines: list[Line] = []
         self.left_out: list[Omission] = []
         self.shell = JobShell(self.leave_out)
+        self.plain_env: dict[str, str] | None = None
         self.tests_fault = fault_of_containers(job.containers)
 
     def leave_out(self, what: str, reason: str) -> None:
@@ -96,15 +98,26 @@ class _Reader:
             line = self.line_of(statement, step)
             if step.is_borrowed and line.gates and not purposes.builds(line.behind):
                 continue
-            if reason := self.fault_of(line):
+            if not (line.gates or line.is_install) and _STAMPS.search(step.name):
+                self.leave_out(line.text, "it rewrites the project's files")
+            elif line.is_install and ".tgz" in line.text:
+                self.test_the_code_instead(line)
+            elif reason := self.fault_of(line):
                 self.leave_out(line.text, reason)
             else:
                 self.lines.append(replace(line, gates=frozenset()) if step.is_borrowed else line)
         if not step.is_borrowed:
             self.name_the_gate(step, first)
 
+    def test_the_code_instead(self, install: Line) -> None:
+        """The job tests its packed package, and its later steps' variables point them at that."""
+        self.leave_out(install.text, "the code is tested, and not its packed package")
+        self.lines = [each for each in self.lines if not re.fullmatch(r"\w+ pack( .*)?", each.text)]
+        self.plain_env = install.env
+
     def line_of(self, statement: Statement, step: Step) -> Line:
         text, folder, env, prelude = statement
+        env = env if self.plain_env is None else self.plain_env
         if self.lacks_a_package(text, folder):  # the code itself will do
             text = re.sub(rf" --installpkg[= ]{_BUILT_WORD}", "", text)
             if re.search(r"pip3? install", text):
@@ -152,7 +165,7 @@ class _Reader:
         package = self.project.settings(posixpath.join(folder, "package.json"))
         declared = table(package, "dependencies") | table(package, "devDependencies")
         return any(
-            word.endswith(".tgz") or word[:1] + word[1:].partition("@")[0] in declared
+            word[:1] + word[1:].partition("@")[0] in declared
             for words in own
             if words[0] in ("npm", "pnpm", "yarn", "bun") and purposes.installs([words])
             for word in words[2:]
