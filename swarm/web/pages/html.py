@@ -78,7 +78,7 @@ _environment.globals |= {
     "HANDOFF_STATUSES": get_args(Status),
     "RUN_STATUSES": get_args(RunStatus),
 }
-_environment.tests["node"] = lambda name: bool(name) and name not in (OPERATOR, SYSTEM)
+_environment.tests["node"] = lambda name: bool(name) and name not in (OPERATOR, SYSTEM, "*")
 _environment.tests["url"] = is_url
 _environment.filters |= {
     "budget": budget_text,
