@@ -14,6 +14,7 @@ from tests.support.workflows import CI, job, proposal_fixture, workflow
 
 proposal = pytest.fixture(proposal_fixture)
 PYTHON = "{uses: actions/setup-python@v5, with: {python-version: '${{ matrix.python }}'}}"
+LATER_PYTHON = "{uses: actions/setup-python@v5, with: {python-version: 3.13}}"
 
 
 def package(**scripts):
@@ -75,9 +76,9 @@ def test_a_project_that_tests_only_its_main_branch_is_still_read(proposal):
     ],
 )
 def test_the_linux_entry_nearest_to_this_machine_is_taken(proposal, matrix, version, python):
-    steps = PYTHON, "pip install tox", "tox -e py${{ matrix.python }}"
+    steps = PYTHON, "pip install tox", "./test ${{ matrix.python }}", LATER_PYTHON
     made = proposal(job(*steps, runs_on="${{ matrix.os }}", strategy=f"{{matrix: {matrix}}}"))
-    assert (made.checks, made.commands[0]) == ([f"tox -e py{version}"], f"{python} -m venv .venv")
+    assert (made.checks, made.commands[0]) == ([f"./test {version}"], f"{python} -m venv .venv")
 
 
 def test_other_entries_add_only_another_gate_or_another_package(proposal):
@@ -123,6 +124,7 @@ def test_other_entries_add_only_another_gate_or_another_package(proposal):
         ("rm package.json", "rm ", "rewrites"),
         ("eslint --since ${{ github.event.pull_request.base.sha }}", "eslint", "only CI has"),
         ("{run: 'print(1)', shell: python}", "print", "written for python"),
+        ("awk '{print \"::set-output\"}' a", "awk", "only CI has"),
         ("npm audit", "audit", "depends on the day"),
     ],
 )
@@ -165,7 +167,9 @@ def test_a_formatter_is_a_gate_where_git_then_looks_at_its_work(proposal):
 
 
 def test_what_is_built_from_the_change_is_built_by_a_check(proposal):
-    made = proposal(job("cp .env.test .env", "npm ci", "npm run build", "npm test", "npm pack"))
+    made = proposal(
+        job("cp .env.test .env", "npm ci", "npm run build", "npm test", "npm run test:perf")
+    )
     assert made.setup == ["cp .env.test .env", "npm ci"]
     assert made.checks == ["npm run build", "npm test"]
 
@@ -287,6 +291,14 @@ def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
     [
         (["uv pip install x", "uv run pytest"], {}, ["uv"], ".tools/bin/pip install -q uv"),
         (["{uses: pdm-project/setup-pdm@v4}", "./test"], {}, [], "pip install -q pdm"),
+        (
+            ["uvx -p $(cat .python-version-ci) nox -s tests-3.9"],
+            {},
+            [],
+            "-p 3.11 nox -s tests-3.11",
+        ),
+        (["{run: tox, env: {TOXENV: py39-a}}"], {}, [], "TOXENV=py311-a; tox"),
+        (["{uses: pnpm/setup@v1, with: {version: 11}}", "./test"], {}, [], "pnpm@11"),
         (["poetry install", "poetry run pytest"], {}, [], ".tools/bin/pip install -q poetry"),
         (["make test"], {"Makefile": "test:\n\t@tox"}, [], ".venv/bin/pip install -q tox"),
         (["pip install flake8", "flake8"], {}, [], "python3 -m venv .tox/ci"),
@@ -355,6 +367,7 @@ def test_gitlabs_file_is_read_too(proposal):
             {"Makefile": "test: lint\n\tgo test\nlint:\n\tgo vet\nformat:\n\tgofmt -w ."},
             ["make lint", "make test"],
         ),
+        ({"setup.py": "", "app.py": "", "tests/__init__.py": ""}, []),
         ({"Makefile": "test:\n\tdocker compose run app", "go.mod": ""}, ["go test ./..."]),
         (
             {"justfile": "typecheck:\n  mypy\ntest *args:\n  pytest"},

@@ -9,7 +9,7 @@ import shlex
 from dataclasses import replace
 from typing import NamedTuple
 
-from swarm.install.repo_template.lines import Line, Reading
+from swarm.install.repo_template.lines import CHOOSE_TASKS, Line, Reading
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.services import is_for_a_service, localized
 from swarm.install.repo_template.shell import is_plain
@@ -27,6 +27,9 @@ _INSTALLS_A_TOOL = re.compile(
 )
 _GLOBAL_NPM = re.compile(r"npm (?=.*(?<!\S)(-g|--global)\b)(\S+ )*?(i|install|add)\b")
 _WHOLE_INSTALL = re.compile(r"(npm|pnpm|yarn|bun)( (ci|i|install))?( --(?!filter)\S+)*")
+_PYTHON_OPTION = re.compile(
+    r"""( (?:--python|-p)[ =])(["']?)(3\.[\d.]+|\$\(cat \S*python-version\S*\))\2(?!\S)"""
+)
 _FLAKE8_FILES = (".flake8", "setup.cfg", "tox.ini")
 _LOCALE = re.compile(r"""\b((?:LANG|LC_[A-Z]+)=["']?)([a-z]{2}_[A-Z]{2})[\w.-]*""")
 
@@ -93,7 +96,7 @@ class Environment:
         )
         from_npm = (
             toolchain.npm_package(name, versions, self._project)
-            for name in sorted(self.programs & FROM_NPM.keys())
+            for name in sorted((self.programs | lacking) & FROM_NPM.keys())
         )
         return sorted(set(filter(None, from_pypi))), sorted(set(filter(None, from_npm)))
 
@@ -158,7 +161,7 @@ class Environment:
         )
         env = {
             name: value
-            for name, given in (line.env | self._variables_for(line)).items()
+            for name, given in (line.env | self._variables_for(line, reading)).items()
             if self.env.get(name) != (value := localized(name, given, reading.job.containers))
         }
         steps = [*line.prelude, text]
@@ -179,8 +182,14 @@ class Environment:
         is_alone = len(steps) == 1 and is_plain(text)
         return Proposed(text if is_alone else ["bash", "-ec", script], line.source)
 
-    def _variables_for(self, line: Line) -> dict[str, str]:
-        env, programs = {}, {words[0] for words in line.behind}
+    def _variables_for(self, line: Line, reading: Reading) -> dict[str, str]:
+        programs, theirs = {words[0] for words in line.behind}, reading.job.versions.get("python")
+        env = {
+            name: f"3.{self._python.minor}"
+            for name, each in line.env.items()
+            if each == theirs and each
+        }
+        env |= {k: self._with_our_python(v) for k, v in line.env.items() if k in CHOOSE_TASKS}
         pinned = self._project.sample(posixpath.join(line.folder, ".python-version")).strip()
         pinned = pinned or self._project.sample(".python-version").strip()
         if programs & {"uv", "uvx"} and pinned not in ("", f"3.{self._python.minor}"):
@@ -207,10 +216,13 @@ class Environment:
             text += f" --prefix {folder}"
         if re.match(r"uv venv\b", text):
             text += " --allow-existing"
-        minor = self._python.minor
-        text = re.sub(
-            r"""( (?:--python|-p)[ =])(["']?)3\.\d+[\d.]*\2(?!\S)""", rf"\g<1>3.{minor}", text
-        )
+        return self._with_our_python(text)
+
+    def _with_our_python(self, text: str) -> str:
+        minor = str(self._python.minor)
+        if re.search(r"\b[tn]ox\b|^py3", text):  # as in `py39-lint` and `tests-3.9`
+            text = re.sub(r"(\bpy3\.?|[a-z]-3\.)\d\d?\b", lambda found: found[1] + minor, text)
+        text = _PYTHON_OPTION.sub(lambda found: f"{found[1]}3.{minor}", text)
         return re.sub(r"(?<![\w/=-])(?<!--python )(python|pip)3\.\d+\b", r"\1", text)
 
 

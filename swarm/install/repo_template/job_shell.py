@@ -80,7 +80,7 @@ class JobShell:
         unset = (name for name in used - set(step.env) if f"{name}=" not in step.script)
         if SECRET in values or any(map(is_named_as_secret, unset)):
             reason = "it needs a secret"
-        elif UNKNOWN in values or used & self._lacking or is_of_ci:
+        elif UNKNOWN in values or used & self._lacking or is_of_ci or "::set-output" in text:
             reason = "it needs a value that only CI has"
         elif "$(" in text and _only_sets_state(text):
             own = list(commands(text.replace('"', "")))

@@ -125,7 +125,7 @@ class _Reader:
         own, behind = list(commands(text)), commands_behind(text, self.project, folder)
         chosen = " ".join(env.get(name, "") for name in CHOOSE_TASKS)
         gates = purposes.gates_of(behind, chosen)
-        if purposes.installs(own) and not purposes.gates_of(own):
+        if purposes.is_other_work(own) or (purposes.installs(own) and not purposes.gates_of(own)):
             gates = frozenset()
         is_install = not gates and purposes.installs(own if purposes.builds(behind) else behind)
         source = step.source or self.job.source
@@ -186,7 +186,8 @@ class _Reader:
         if not own or any(line.gates for line in own) or _PREPARES.search(step.name):
             return
         last = own[-1]
-        if self.is_within(last) and not (last.is_install or purposes.is_plumbing(last.behind)):
+        is_other = purposes.is_plumbing(last.behind) or purposes.is_other_work(last.behind[:1])
+        if self.is_within(last) and not (last.is_install or is_other):
             self.lines[-1] = replace(last, gates=purposes.gates_named(step.name))
 
     def finished(self) -> Reading:

@@ -13,7 +13,7 @@ Commands = list[list[str]]
 _VAGUE = r"checks?|ci|verify|validate|qa|quality"
 _NOT_GATES = (
     r"docs?|sphinx|mkdocs|bench\w*|codspeed|fuzz\w*|clean|generate|gen|codegen|prepare|seed|twine|"
-    r"towncrier|changelog|changesets?"
+    r"towncrier|changelog|changesets?|perf"
 )
 _PLUMBING = re.compile(
     r"\[+|:|test|true|false|exit|sleep|mkdir|cp|mv|rm|ln|touch|chmod|cd|tar|unzip|find|grep|sed|"
@@ -22,7 +22,8 @@ _PLUMBING = re.compile(
 _ONLY_SHOWS = re.compile(
     r"(echo|printf|jq|ls|pwd|cat|which|printenv|whoami|uname|date|df|du|tree|nproc|lscpu|locale)\b"
     r"[^>|]*$|env$|.* (--version|-VV?|--showconfig)$|(node|npm|pnpm|yarn|bun|go|uv) (-v|version)$|"
-    r".*\b(pip3?|uv|poetry|pdm|npm|pnpm|yarn|go) (list|freeze|show|tree|ls|why|info|debug|env$)"
+    r".*\b(pip3?|uv|poetry|pdm|npm|pnpm|yarn|go) (-\w+ )*"
+    r"(list|freeze|show|tree|ls|why|info|debug|env$)"
 )
 _INSTALLS = re.compile(
     r"(.* )?(pip[\d.]*|pipx|uv tool|poetry|pdm|pipenv|bundle|composer|flit|rye) "
@@ -141,12 +142,23 @@ def gates_of(commands: Commands, chosen: str = "") -> frozenset[Gate]:
 
 
 def gates_named(text: str) -> frozenset[Gate]:
-    def says(pattern: str) -> bool:
-        return bool(re.search(rf"\b({pattern})\b", text.lower().replace("_", " ")))
-
-    if says(_NOT_GATES) and not says("pytest|vitest|jest|ruff|mypy|eslint|prettier|black|flake8"):
+    if _is_other_work(text):
         return frozenset()
-    return check_purposes.gates_named(text) or frozenset(["lint"] if says(_VAGUE) else [])
+    return check_purposes.gates_named(text) or frozenset(["lint"] if _says(text, _VAGUE) else [])
+
+
+def is_other_work(own: Commands) -> bool:
+    """Such as a benchmark, which is no gate whatever it goes on to run."""
+    return bool(own) and all(_is_other_work(" ".join(telling_words(words))) for words in own)
+
+
+def _is_other_work(text: str) -> bool:
+    tools = "pytest|vitest|jest|ruff|mypy|eslint|prettier|black|flake8"
+    return _says(text, _NOT_GATES) and not _says(text, tools)
+
+
+def _says(text: str, pattern: str) -> bool:
+    return bool(re.search(rf"\b({pattern})\b", text.lower().replace("_", " ")))
 
 
 def _lines(commands: Commands) -> list[str]:

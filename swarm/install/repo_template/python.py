@@ -9,6 +9,7 @@ from swarm.base.nested import table
 from swarm.install.repo_template.project import Project, Proposal
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
+_NOT_CODE = ("setup.py", "manage.py", "noxfile.py")
 _FOR_TESTS = ("test", "tests", "testing", "dev", "develop", "development")  # the leanest first
 _REQUIREMENTS = (
     *("requirements-{}.txt", "requirements_{}.txt", "requirements/{}.txt"),
@@ -27,7 +28,11 @@ def propose(project: Project) -> Proposal:
     is_django = project.has("manage.py") and not project.has("pytest.ini", "conftest.py")
     if is_django and not table(pyproject, "tool", "pytest"):
         return Proposal(setup, [f"{python} manage.py test"])
-    return Proposal(setup, [f"{python} -m pytest -q"])
+    code = [name for name in project.names if name.endswith(".py") and name not in _NOT_CODE]
+    has_tests = any(re.search(r"(^|/)(test_?[^/]*|[^/]*_test)\.py$", name) for name in code)
+    # pytest fails where it finds no test.
+    is_untested = code and not has_tests and not table(pyproject, "tool", "pytest")
+    return Proposal(setup, [] if is_untested else [f"{python} -m pytest -q"])
 
 
 def _with_uv(pyproject: Any, extra: str | None, group: str | None) -> list[str]:

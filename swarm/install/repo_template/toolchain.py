@@ -75,7 +75,8 @@ class Toolchain:
         pattern = r"(?:py)?3\.?(\d\d?)\b" if re.search("py|tox|^version", key) else r"py3(\d+)"
         if minor := re.match(pattern, value):
             gap = abs(int(minor[1]) - self.usual_minor)
-            return gap + 10 * (gap > 0 and int(minor[1]) not in self.pythons)
+            is_older = int(minor[1]) < self.usual_minor
+            return 2 * gap + is_older + 20 * (gap > 0 and int(minor[1]) not in self.pythons)
         return 5 * ("node" in key and "version" in key)  # such as `lts/*`
 
     def python_for(self, project: Project, version: str) -> Python:

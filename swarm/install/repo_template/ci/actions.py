@@ -10,7 +10,7 @@ _SETS_UP = {
     "setup-python": ("python", "python-version"),
     "setup-uv": ("python", "python-version"),
     "setup-pdm": ("python", "python-version"),
-    "action-setup": ("pnpm", "version"),
+    "setup-pnpm": ("pnpm", "version"),
     "setup-bun": ("bun", "bun-version"),
     "install-poetry": ("poetry", "version"),
     "actions-poetry": ("poetry", "poetry-version"),
@@ -34,14 +34,14 @@ _RUNS = {
 def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -> str | None:
     """None for an action that is not known. Notes in `job` the versions that it sets up."""
     name = action.partition("@")[0].lower()
-    short = name.rpartition("/")[2]
+    short = "setup-pnpm" if name.startswith("pnpm/") else name.rpartition("/")[2]
     if short in _SETS_UP:
         tool, key = _SETS_UP[short]
-        # Of several versions, the last is the one on PATH.
-        version = [*inputs.get(key, "").split()] or [job.versions.get(tool, "")]
-        job.versions[tool] = version[-1].replace(UNKNOWN, "")
+        # Of one step's versions the last is on PATH. A later step's is for some chore.
+        version = ["", *inputs.get(key, "").replace(UNKNOWN, "").split()][-1]
+        job.versions[tool] = job.versions.get(tool) or version
     if tool_named := re.search(
-        r"(?:setup|install|actions)-(?:cached-)?(uv|pdm|poetry|just)$", short
+        r"(?:setup|install|actions)-(?:cached-)?(uv|pdm|poetry|just|pnpm)$", short
     ):
         job.tools.add(tool_named[1])
     if known := _RUNS.get(name) or _RUNS.get(short):
@@ -53,7 +53,7 @@ def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -
         return 'uv venv\necho "$PWD/.venv/bin" >> $GITHUB_PATH'
     if short == "install-poetry":
         return "echo VENV=.venv/bin/activate >> $GITHUB_ENV"
-    if short == "action-setup" and inputs.get("run_install", "") not in ("", "false"):
+    if short == "setup-pnpm" and inputs.get("run_install", "") not in ("", "false"):
         return "pnpm install"
     if short == "cargo":
         return f"cargo {inputs.get('command', '')} {inputs.get('args', '')}"
