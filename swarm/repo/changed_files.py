@@ -1,6 +1,7 @@
 """A change file by file: which files, which of their lines, and what is new since a version."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
@@ -20,6 +21,9 @@ _ONLY_CHANGED_LINES = (
     *("--unified=0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--text"),
     *("--no-color", "--no-ext-diff", "--no-textconv"),
 )
+# Each merge leaves objects in the repository, and an open page asks again and again.
+_moved: dict[tuple[str, str, str], tuple[str, list[str]]] = {}
+_MOVED_KEPT = 100
 
 
 class Span(NamedTuple):
@@ -85,13 +89,17 @@ def shown_name(name: str, secrets: Redactor) -> str:
 def measured(files: Sequence[ChangedFile]) -> dict[ChangedFile, Measure]:
     """Reads only these files, however many more their change has."""
     measures: dict[ChangedFile, Measure] = {}
-    for span in dict.fromkeys(file.span for file in files):
-        git, own = span.repository.git, [file for file in files if file.span == span]
+    # Among a few files git may find a rename that it did not find among all.
+    groups = defaultdict(list)
+    for file in files:
+        groups[file.span, file.old.name != file.new.name].append(file)
+    for ((repository, old, new), is_renamed), own in groups.items():
+        git = repository.git
         sizes = blob_sizes(git, [side.blob for file in own for side in (file.old, file.new)])
         pairs = dict(zip(own, zip(sizes[::2], sizes[1::2], strict=True), strict=True))
         small = [file for file, pair in pairs.items() if max(pair) <= LARGE_FILE]
         paths = {f":(top,literal){side.name}" for file in small for side in (file.old, file.new)}
-        counts = counted_lines(git, span.old, span.new, paths) if paths else {}
+        counts = counted_lines(git, old, new, paths, finds_renames=is_renamed) if paths else {}
         measures |= {file: Measure(*pairs[file], counts.get(file.new.name)) for file in own}
     return measures
 
@@ -144,12 +152,21 @@ def since(span: Span, commit: str, onto: str) -> tuple[Span, list[str]]:
 
     The files in which it conflicts with that base are named, and have their whole change.
     """
-    repository = span.repository
-    tree, conflict = merge(repository, commit, onto, span.old)
+    repository, key = span.repository, (commit, onto, span.old)
+    moved = _moved.get(key)
+    if not moved or repository.git.attempt("cat-file", "-e", moved[0])[0]:
+        if len(_moved) >= _MOVED_KEPT:
+            _moved.clear()
+        moved = _moved[key] = _moved_onto(repository, *key)
+    return span._replace(old=moved[0]), moved[1]
+
+
+def _moved_onto(repository: Repository, commit: str, onto: str, base: str) -> tuple[str, list[str]]:
+    tree, conflict = merge(repository, commit, onto, base)
     if conflict and conflict.marked:
-        back = repository.differences(tree, span.old)
+        back = repository.differences(tree, base)
         lines = sorted((back[name] for name in conflict.marked), key=is_gone, reverse=True)
         with repository.draft_index(tree) as draft:
             repository.git("update-index", "-z", "--index-info", stdin=nul_ended(lines), env=draft)
             tree = repository.git("write-tree", env=draft)
-    return span._replace(old=tree), conflict.files if conflict else []
+    return tree, conflict.files if conflict else []

@@ -51,11 +51,12 @@ def size_of(git: Git, old: str, new: str) -> Size:
     )
 
 
-def counted_lines(git: Git, old: str, new: str, paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+def counted_lines(
+    git: Git, old: str, new: str, paths: Iterable[str], *, finds_renames: bool = True
+) -> dict[str, tuple[int, int]]:
     """The lines added to and removed from each text file, by its new name."""
-    listed = git(
-        "diff-tree", "-r", "-z", "-M", "--numstat", old, new, "--", *paths, env=_WITH_MAGIC
-    )
+    options = ("-r", "-z", "--numstat", "-M" if finds_renames else "--no-renames")
+    listed = git("diff-tree", *options, old, new, "--", *paths, env=_WITH_MAGIC)
     fields, counts = iter(listed.split("\0")[:-1]), {}
     for record in fields:
         added, removed, name = record.split("\t", 2)

@@ -34,6 +34,7 @@ const OUTCOMES = {
   "handoff/send": (it) =>
     it.repeated ? `Not sent again: the same task, #${it.id}, ${task(it)}` : `Task #${it.id} ${task(it)}`,
   "handoff/accept": (it) => `Accepted; task #${it.id} ${task(it)}`,
+  "handoff/return": (it) => `Returned; task #${it.id} ${task(it)}`,
   "handoff/revert": (it) =>
     it.status === "done" ? `Reverted, by task #${it.id}` : `Not reverted yet: task #${it.id} ${task(it)}`,
   "handoff/comment": ({ reaches }) => `Comment added${reaches ? `; ${REACHES[reaches[0].how]}` : ""}`,

@@ -5,7 +5,6 @@ from typing import Annotated, NotRequired, TypedDict, cast
 
 from swarm.base.errors import BadInput, TooLarge
 from swarm.base.limits import HANDOFF_TEXT_BYTES, format_size
-from swarm.base.text import count_of
 from swarm.board.similar import similar as similar_tasks
 from swarm.core.approvals import task_of
 from swarm.core.handoffs import find
@@ -224,7 +223,7 @@ def _give_verdict(
             question = question_meant(tx, cards.find_task(tx, task_id), "review", status, version)
             task, version = task_of(tx, question), question.version
         told = remarks_on(caller.swarm, task, caller.actor.name, remarks)
-        text = "\n\n".join([text or f"See the {count_of(len(told), 'remark')} below.", *told])
+        text = "\n\n".join([text or "See below.", *told])
         if len(text.encode()) > HANDOFF_TEXT_BYTES:
             limit = format_size(HANDOFF_TEXT_BYTES)
             raise TooLarge(f"with their lines, the remarks are over {limit}", "shorten some")

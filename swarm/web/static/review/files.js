@@ -21,7 +21,7 @@ class ChangeFiles extends HTMLElement {
     this.addEventListener("click", (event) => this.#clicked(event), { signal });
     this.addEventListener("keydown", (event) => this.#pressed(event), { signal });
     this.addEventListener("toggle", ({ target }) => this.#toggled(target), { signal, capture: true });
-    addEventListener("scroll", () => this.#rememberSoon(), { signal, passive: true });
+    addEventListener("scroll", () => this.#followSoon(), { signal, passive: true });
     addEventListener("pagehide", () => this.#rememberPlace(), { signal });
     addEventListener("drafted", () => this.#showMarks(), { signal });
     addEventListener("storage", () => this.#furnish(), { signal });
@@ -78,6 +78,7 @@ class ChangeFiles extends HTMLElement {
 
   async #fill(gap) {
     const piece = document.createElement("template");
+    gap.firstElementChild.textContent = "Loading…";
     try {
       const response = await request(gap.dataset.source + (isUnseen() ? "" : "&read=1"));
       if (!response.ok) throw new Error((await response.json()).error.message);
@@ -131,7 +132,7 @@ class ChangeFiles extends HTMLElement {
       this.#near.unobserve(gap);
       this.#near.observe(gap); // which looks at it afresh
     }
-    this.#rememberSoon();
+    this.#followSoon();
   }
 
   #clicked(event) {
@@ -189,11 +190,13 @@ class ChangeFiles extends HTMLElement {
     return (file?.open && [...file.querySelectorAll(".row")].find(isBelowTheEdge)) || file;
   }
 
-  #rememberSoon() {
+  #followSoon() {
     if (this.#isSaving) return;
     this.#isSaving = true;
     requestAnimationFrame(() => {
       this.#isSaving = false;
+      const { top, bottom } = this.getBoundingClientRect();
+      this.classList.toggle("fills-the-screen", top < 0 && bottom > innerHeight);
       this.#rememberPlace();
     });
   }

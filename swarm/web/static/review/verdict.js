@@ -124,8 +124,9 @@ function described(remark, isOutdated = false) {
   return [place, text];
 }
 
-function forgetWhatWasSent({ detail: { op, result } }) {
+function afterVerdict({ detail: { op, result } }) {
   if (!VERDICTS.includes(op)) return;
+  if (document.getElementById("verdict")) scrollTo(0, 0); // where the page says what became of it
   changeDrafts(result.id, (drafts) => {
     drafts.remarks = drafts.remarks.filter((each) => !sending.some(({ id, text }) => id === each.id && text === each.text));
     if (op === "handoff/accept") drafts.read = [];
@@ -133,5 +134,5 @@ function forgetWhatWasSent({ detail: { op, result } }) {
 }
 
 addEventListener("click", addRemarks, { capture: true });
-addEventListener("performed", forgetWhatWasSent);
+addEventListener("performed", afterVerdict);
 customElements.define("review-verdict", ReviewVerdict);
