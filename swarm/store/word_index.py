@@ -13,6 +13,7 @@ from swarm.store.words import Term, words_of
 
 _MOST_CHARACTERS = 200_000  # for one handoff; PostgreSQL's vector takes 1 MB
 _MOST_COMPLETIONS = 12
+_SAMPLE = 200  # handoffs
 # For each table that has a handoff's texts: the column that names it, and those of the texts.
 SOURCES = {
     "handoff": ("id", ("title", "text", "result", "card")),
@@ -86,8 +87,11 @@ def narrowed(engine: Engine, query: Any, terms: Sequence[Term], *, is_few: bool)
     """A query of handoffs, kept to those that meet all the terms, and what to order it by."""
     if engine.is_shared:
         sought = " & ".join(f"({' | '.join(_lexemes(each))})" for each in terms)
-        having = SQL(f"(SELECT id FROM handoff_words WHERE {_VECTOR} @@ %s::tsquery)", [sought])
-        return query.where(Handoff.id.in_(having)), Handoff.id
+        having = f"SELECT id FROM handoff_words WHERE {_VECTOR} @@ %s::tsquery"
+        if is_few or _is_common(engine, sought):
+            return query.where(Handoff.id.in_(SQL(f"({having})", [sought]))), Handoff.id
+        # The planner takes any prefix for common, and would walk the table. This asks the index.
+        return query.where(Handoff.id == SQL(f"ANY(ARRAY({having}))", [sought])), Handoff.id
     sought = " AND ".join(f"({' OR '.join(_tokens(engine, each))})" for each in terms)
     # The left side of a cross join leads. The index can, in order, so a limit ends it early.
     index, rowid = SQL("handoff_search_words"), SQL("handoff_search_words.rowid")
@@ -95,6 +99,13 @@ def narrowed(engine: Engine, query: Any, terms: Sequence[Term], *, is_few: bool)
     joined = query.from_(peewee.NodeList((left, SQL("CROSS JOIN"), right)))
     matches = joined.where(SQL("handoff_search_words MATCH ?", [sought]), Handoff.id == rowid)
     return matches, Handoff.id + 0 if is_few else rowid
+
+
+def _is_common(engine: Engine, sought: str) -> bool:
+    """Whether so many of the latest handoffs match that a walk from the end soon has a page."""
+    latest = f"SELECT words FROM handoff_words ORDER BY id DESC LIMIT {_SAMPLE}"
+    counting = f"SELECT count(*) FROM ({latest}) latest WHERE {_VECTOR} @@ %s::tsquery"
+    return bool(engine.execute(counting, [sought]).fetchone()[0] >= _SAMPLE // 4)
 
 
 def _lexemes(term: Term) -> list[str]:

@@ -63,6 +63,8 @@ def test_a_prefix_of_many_words_finds_them_all(make_swarm, database):
     swarm = make_swarm({"a": {}})
     sent = [swarm.send("a", f"zan{letter}") for letter in "abcdefghijklmnopé"]
     assert found(swarm, "zan") == found(swarm, "zan", status="unfinished") == sent
+    sent += [swarm.send("operator", f"zanzibar {number}", by="a") for number in range(40)]
+    assert found(swarm, "zan", limit=99) == sent  # which is now a common word
 
 
 @pytest.mark.parametrize("version", RELEASED)
