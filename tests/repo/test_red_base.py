@@ -12,6 +12,7 @@ from swarm.upkeep.outbox import drain
 from tests.support.git import commit_all
 from tests.support.patches import replace_everywhere
 from tests.support.swarms import script
+from tests.support.waiting import wait_for
 
 GREEN = "test ! -e a/red"
 
@@ -203,3 +204,19 @@ def test_a_cancel_ends_the_problem_and_the_trials(red):
     red.swarm.call("handoff retry", id=task)
     red.team.run("touch a/work")
     assert red.state(task) == "base"
+
+
+def test_a_trial_that_is_killed_is_made_again(make_red, tmp_path):
+    slow, started = tmp_path / "slow", tmp_path / "started"
+    red = make_red(setup=[script(f"if [ -e {slow} ]; then touch {started}; exec sleep 600; fi")])
+    task = red.do()
+    red.mend()
+    slow.touch()
+    red.swarm.call("handoff retry", id=task)
+    trial = red.swarm.start("recheck")
+    wait_for(started.exists)
+    trial.kill()
+    trial.communicate()
+    slow.unlink()
+    assert red.state(task) == "base"
+    wait_for(lambda: red.later(0) or red.state(task) == "open")
