@@ -82,9 +82,9 @@ def _rows(project: Project, home: Path) -> Iterator[Row]:
     def installing() -> float:
         git(home, "clone", "-q", origin, by_hand)
         os.sync()
-        return timed(partial(run, project.installing.split(), cwd=by_hand))
+        return _timed(project.installing.split(), by_hand)
 
-    removing = partial(timed, partial(shutil.rmtree, by_hand))
+    removing = partial(_timed, ["rm", "-rf", by_hand], home)
     with (
         scratch_swarm(_team([_STAMP, project.installing, _STAMP])) as full,
         scratch_swarm(_team([])) as bare,
@@ -107,18 +107,18 @@ def _rows(project: Project, home: Path) -> Iterator[Row]:
             removing,
             rounds=1,
         )
+        yield Row(
+            f"all the `setup` of a reviewed task, with {project.tool}",
+            f"{setup.ms}; {(setup / install).times(1)} a warm install by hand",
+            f"within {_MOST}×",
+            (setup / install).median <= _MOST,
+        )
+        yield Row(
+            "all that this adds to the task, with the removal of what it installed",
+            f"{((whole - rest) / (install + removal)).times(1)} one install and removal by hand",
+        )
         while len(sizes) < _TASKS:
             with_setup()
-    yield Row(
-        f"all the `setup` of a reviewed task, with {project.tool}",
-        f"{setup.ms}; {(setup / install).times(1)} a warm install by hand",
-        f"within {_MOST}×",
-        (setup / install).median <= _MOST,
-    )
-    yield Row(
-        "all that this adds to the task, with the removal of what it installed",
-        f"{((whole - rest) / (install + removal)).times(1)} one install and removal by hand",
-    )
     second, last = sizes[1], sizes[_TASKS - 1]
     yield Row(
         f"its homes, caches and worktrees after task 2, and after task {_TASKS}",
@@ -126,6 +126,11 @@ def _rows(project: Project, home: Path) -> Iterator[Row]:
         "no growth",
         last <= second,
     )
+
+
+def _timed(argv: list[Any], cwd: Path) -> float:
+    """Linux may share a busy CPU by session, and a sandbox has its own, so each side gets one."""
+    return timed(partial(run, argv, cwd=cwd, start_new_session=True))
 
 
 def _team(setup: list[str]) -> dict[str, Any]:
@@ -142,7 +147,7 @@ def _task(config: Path, number: int) -> float:
     before = git(config.parent, "rev-parse", "HEAD")
     run([*swarm, "handoff", "send", "--to", "author", "--text", f"Task {number}"])
     os.sync()
-    seconds = sum(timed(partial(run, [*swarm, "run", node])) for node in ("author", "judge"))
+    seconds = sum(_timed([*swarm, "run", node], config.parent) for node in ("author", "judge"))
     assert git(config.parent, "rev-parse", "HEAD") != before, "the change has not landed"
     return seconds
 
