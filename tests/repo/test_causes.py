@@ -147,6 +147,8 @@ OUTPUTS = {
     " ERR_PNPM_UNSUPPORTED_ENGINE  Unsupported environment": "wrong version",
     'error app@1: The engine "node" is incompatible with this module.': "wrong version",
     "ERROR: This version of pnpm requires at least Node.js v22.13": "wrong version",
+    "ERROR  Refusing to run pnpm@10.28.0: its signature could not be verified": "wrong version",
+    "ERR_PNPM_CI_NOT_IMPLEMENTED  The ci command is not implemented yet": "wrong version",
     "E   locale.Error: unsupported locale setting": "a locale",
     "bash: line 1: no-such-tox: command not found": "no-such-tox is not on",
     "make: no-such-ruff: No such file or directory": "no-such-ruff is not on",
