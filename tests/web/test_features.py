@@ -45,7 +45,7 @@ def test_a_change_is_reviewed_and_reverted_on_its_task(page, board, make_swarm):
     expect(main.get_by_role("link", name="#7")).to_have_attribute("href", link["url"])
     do(main, "Accept")
     expect(main.locator("#change")).to_contain_text("What landed")
-    expect(main.locator(".added").last).to_have_text("+uno")
+    expect(main.locator(".row.in code")).to_have_text("uno")
     expect(main.locator(".facts")).to_contain_text(team.git("rev-parse", "HEAD")[:12])
     expect(do(main, "Revert", "It broke")).to_contain_text("Reverted, by task")
     assert team.read("a/one") == "1\n"
