@@ -280,6 +280,11 @@ def test_a_task_that_only_installs_is_setup(proposal):
     assert (made.setup, made.checks) == (["make"], ["make ci"])
 
 
+def test_the_machines_own_tool_is_used_if_it_is_the_version_named(proposal):
+    steps = "{uses: pnpm/action-setup@v4, with: {version: 9}}", "pnpm install", "pnpm test"
+    assert proposal(job(*steps)).commands == ["pnpm install", "pnpm test"]
+
+
 def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
     lint = job("uv sync --group lint", "uv run ruff check", name="lint")
     made = proposal(lint + job("uv sync --all-packages", "uv run pytest"))
@@ -304,9 +309,9 @@ def test_one_jobs_sync_removes_nothing_of_anothers(proposal):
         (["pip install flake8", "flake8"], {}, [], "python3 -m venv .tox/ci"),
         (
             ["pnpm test"],
-            {"package.json": '{"packageManager": "pnpm@8.1.0+sha1.0"}'},
+            {"package.json": '{"packageManager": "pnpm@9.1.0+sha1.0"}'},
             [],
-            "pnpm@8.1.0",
+            "pnpm@9.1.0",
         ),
         (["pnpm test"], {"pnpm-lock.yaml": "lockfileVersion: '6.0'"}, [], "--prefix .tools pnpm@8"),
         (["yarn test"], {".yarnrc.yml": ""}, [], "@yarnpkg/cli-dist@4"),

@@ -36,8 +36,8 @@ class Toolchain:
     def version(self, program: str) -> tuple[int, ...]:
         """Empty if it does not run."""
         if program not in self._versions:
-            found = re.search(r"(\d+)\.(\d+)", _output(program, "--version"))
-            self._versions[program] = tuple(map(int, found.groups())) if found else ()
+            found = re.search(r"\d+(\.\d+)+", _output(program, "--version"))
+            self._versions[program] = tuple(map(int, found[0].split("."))) if found else ()
         return self._versions[program]
 
     @functools.cached_property
@@ -103,7 +103,7 @@ class Toolchain:
         return None if self.version(program) else FROM_PYPI[program] + pin
 
     def npm_package(self, program: str, versions: dict[str, str], project: Project) -> str | None:
-        """What to install for it, unless the machine has the project's major version."""
+        """What to install for it, unless the machine has the version that the project names."""
         name = FROM_NPM[program]
         manifests = [
             each for each in project.names if re.fullmatch(r"([^/]+/)?package\.json", each)
@@ -118,7 +118,7 @@ class Toolchain:
         if name == "yarn" and "yarnPath" in project.sample(".yarnrc.yml"):
             version = ""  # any yarn hands over to that file
         here = self.version(name)
-        if here and version.partition(".")[0] in ("", str(here[0])):
+        if here and (not version or f"{'.'.join(map(str, here))}.".startswith(f"{version}.")):
             return None
         if name == "yarn" and version.partition(".")[0] not in ("", "1"):
             name = "@yarnpkg/cli-dist"
