@@ -11,16 +11,21 @@ from tests.support.programs import REPO
 PAGE = REPO / "docs" / "commands.md"
 _INTRO = """# Commands
 
+This page lists every command with its options. For more about one, run it with `--help`, which
+explains each option and gives an example.
+
 ```text
 cron-swarm handoff send --to worker --text "Write a post" --json
 ```
 
-Every command takes `--json`, `--config` and `--as-node`, and its `--help` explains each option and
-gives an example. `make docs` writes this page from that help.
-[Concepts](concepts.md#who-acts) has the exit codes.
+Every command also takes `--json` for output that a program can read, `--config` to name the swarm's
+file, and `--as-node` to act as a node. [Concepts](concepts.md#who-acts) has the exit codes.
 
-For completion, put `eval "$(_CRON_SWARM_COMPLETE=bash_source cron-swarm)"` in your shell's start-up
-file. For zsh write `zsh_source`; for fish, `_CRON_SWARM_COMPLETE=fish_source cron-swarm | source`.
+For completion in bash, put `eval "$(_CRON_SWARM_COMPLETE=bash_source cron-swarm)"` in its start-up
+file. For zsh, write `zsh_source` instead. For fish, use
+`_CRON_SWARM_COMPLETE=fish_source cron-swarm | source`.
+
+<!-- `make docs` writes this page from the commands' own help. -->
 """
 
 
