@@ -8,7 +8,7 @@ from typing import Any
 from swarm.base.errors import SwarmError
 from swarm.store import tables
 from swarm.store.engine import Engine
-from swarm.store.migrations import to_2, to_3
+from swarm.store.migrations import handoff_words, to_2, to_3
 from swarm.store.migrations.changes import Changes, create_table
 from swarm.store.orm import Table
 from swarm.store.search import create_search_index
@@ -55,6 +55,7 @@ def run_migrations(engine: Engine, version: int, now: float) -> None:
     last_ids = {name: engine.last_id(name) for name in tables_with_rows(engine)}
     for step in range(version, current_version()):
         MIGRATIONS[step](Changes(engine, now))
+    handoff_words.fill_if_empty(Changes(engine, now))
     for name in last_ids.keys() & engine.table_names():
         engine.reserve_ids(name, last_ids[name])
     engine.write_version(current_version())

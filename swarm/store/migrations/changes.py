@@ -68,6 +68,14 @@ class Changes:
         if self.engine.is_shared:  # SQLite cannot drop it, and no insert relies on it
             self.sql(f'ALTER TABLE "{table}" ALTER COLUMN "{name}" DROP DEFAULT')
 
+    def define_index(
+        self, table: str, name: str, columns: str, *, unique: bool = False, where: str = ""
+    ) -> None:
+        """Spaces part the columns. Its whole name is `TABLE_NAME`, and it replaces one of that."""
+        self.drop_index(f"{table}_{name}")
+        kind, only = "UNIQUE INDEX" if unique else "INDEX", where and f" WHERE {where}"
+        self.sql(f'CREATE {kind} "{table}_{name}" ON "{table}" ({_quoted(columns.split())}){only}')
+
     def drop_column(self, table: str, name: str) -> None:
         """Drop the indexes that use it first."""
         self.sql(f'ALTER TABLE "{table}" DROP COLUMN "{name}"')

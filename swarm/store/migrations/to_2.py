@@ -22,15 +22,6 @@ _COLUMNS = {
         "rehearsed": _FLAG,
     },
 }
-_INDEXES = (
-    'INDEX "arrival_digest" ON "arrival" ("digest")',
-    'INDEX "arrival_task" ON "arrival" ("task_id") WHERE ("task_id" IS NOT NULL)',
-    'UNIQUE INDEX "pull_request_task" ON "pull_request" ("task_id")',
-    'INDEX "run_started" ON "run" ("started_at")',
-    'INDEX "run_task" ON "run" ("task_id") WHERE ("task_id" IS NOT NULL)',
-    'INDEX "handoff_ended" ON "handoff" ("ended_at") WHERE ("ended_at" IS NOT NULL)',
-    'INDEX "handoff_ended_by" ON "handoff" ("receiver", "ended_at") WHERE ("ended_at" IS NOT NULL)',
-)
 
 
 def migrate(store: Changes) -> None:
@@ -47,8 +38,14 @@ def migrate(store: Changes) -> None:
     for table, columns in _COLUMNS.items():
         for name, definition in columns.items():
             store.define_column(table, name, definition)
-    for index in _INDEXES:
-        store.sql(f"CREATE {index}")
+    has_task, has_ended = '("task_id" IS NOT NULL)', '("ended_at" IS NOT NULL)'
+    store.define_index("arrival", "digest", "digest")
+    store.define_index("arrival", "task", "task_id", where=has_task)
+    store.define_index("pull_request", "task", "task_id", unique=True)
+    store.define_index("run", "started", "started_at")
+    store.define_index("run", "task", "task_id", where=has_task)
+    store.define_index("handoff", "ended", "ended_at", where=has_ended)
+    store.define_index("handoff", "ended_by", "receiver ended_at", where=has_ended)
     for row in store.rows("outbox", "kind IN ('mail', 'telegram')", json=["payload"]):
         store.update("outbox", row["id"], payload=_letter_by_name(row["payload"]))
     for task_id, commits in _commits_by_task(store).items():

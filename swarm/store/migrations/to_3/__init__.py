@@ -1,4 +1,4 @@
-"""Format 3, which is not released yet. `tests/store/test_formats.py` prints any missing line."""
+"""Format 3, of release 0.3.0. It is frozen, so it names nothing in today's code."""
 
 from swarm.store.migrations.changes import Changes
 from swarm.store.migrations.to_3 import (

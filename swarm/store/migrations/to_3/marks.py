@@ -5,9 +5,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.arrivals import TriggerState
-from swarm.store.tables.machines import LastUpkeep, Machine
-from swarm.store.tables.nodes import AllowedHost, FormerName, NodeState
 
 # For each prefix of a node's mark, the columns that take its values.
 _NODE_STATE = {
@@ -19,8 +16,7 @@ _NODE_STATE = {
 
 
 def migrate(store: Changes) -> None:
-    for table in (AllowedHost, FormerName, NodeState, TriggerState, Machine, LastUpkeep):
-        store.add_table(table)
+    _define_tables(store)
     _hosts(store)
     _nodes(store)
     _triggers(store)
@@ -30,6 +26,58 @@ def migrate(store: Changes) -> None:
     for work, turns in _taken(store, "round:"):
         for host, at in turns.items():
             store.insert("last_upkeep", work=work, host=host, at=at)
+
+
+def _define_tables(store: Changes) -> None:
+    store.define_table(
+        "allowed_host", node="TEXT NOT NULL", host="TEXT NOT NULL", allowed_at="DOUBLE NOT NULL"
+    )
+    store.define_index("allowed_host", "host", "node host", unique=True)
+    store.define_table("former_name", node="TEXT NOT NULL", name="TEXT NOT NULL")
+    store.define_index("former_name", "name", "node name", unique=True)
+    store.define_table(
+        "node_state",
+        node="TEXT NOT NULL",
+        seen_at="DOUBLE",
+        woken_at="DOUBLE",
+        wakes="BIGINT",
+        backlog_run="BIGINT",
+        backlog_task="BIGINT",
+        forgiven_day="TEXT",
+        forgiven_runs="DOUBLE",
+        forgiven_tokens="DOUBLE",
+        forgiven_usd="DOUBLE",
+    )
+    store.define_index("node_state", "node", "node", unique=True)
+    store.define_table(
+        "trigger_state",
+        node="TEXT NOT NULL",
+        trigger="TEXT NOT NULL",
+        began_at="DOUBLE",
+        polled_at="DOUBLE",
+        failures="BIGINT NOT NULL",
+        error="TEXT",
+        hint="TEXT",
+        event_at="DOUBLE",
+        task_id="BIGINT",
+        mail_place="TEXT",
+        counted_to="DOUBLE",
+        source="TEXT",
+        former_names="TEXT",
+    )
+    store.define_index("trigger_state", "trigger", "node trigger", unique=True)
+    store.define_table(
+        "machine",
+        host="TEXT NOT NULL",
+        digest="TEXT NOT NULL",
+        since="DOUBLE NOT NULL",
+        seen="DOUBLE NOT NULL",
+    )
+    store.define_index("machine", "host", "host", unique=True)
+    store.define_table(
+        "last_upkeep", work="TEXT NOT NULL", host="TEXT NOT NULL", at="DOUBLE NOT NULL"
+    )
+    store.define_index("last_upkeep", "work", "work host", unique=True)
 
 
 def _taken(store: Changes, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -7,8 +7,6 @@ import re
 from typing import Any
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.approvals import Deploy
-from swarm.store.tables.problems import Problem
 
 _MARKS = ("trouble:", "commit-fault:", "config-broken ", "heartbeat-fault", "alerts")
 _TOPICS = {
@@ -31,7 +29,25 @@ _WORDINGS = (
 
 
 def migrate(store: Changes) -> None:
-    store.add_table(Problem)
+    store.define_table(
+        "problem",
+        kind="TEXT NOT NULL",
+        node="TEXT",
+        task="BIGINT",
+        deploy="BIGINT",
+        trigger="TEXT",
+        host="TEXT",
+        topic="TEXT",
+        message="TEXT NOT NULL",
+        hint="TEXT NOT NULL",
+        since="DOUBLE NOT NULL",
+        seen_at="DOUBLE NOT NULL",
+        gone_at="DOUBLE",
+        notice_id="BIGINT",
+        alert="TEXT",
+        alerted_by="TEXT",
+        alerted_at="TEXT NOT NULL",
+    )
     marks = [row for row in store.rows("mark", json=["value"]) if row["name"].startswith(_MARKS)]
     values = {row["name"]: row["value"] for row in marks}
     found = _Found(store)
@@ -48,11 +64,11 @@ def migrate(store: Changes) -> None:
 
 def _number_deploys(store: Changes) -> None:
     """Each start has made an event, so these turns come before any that is yet to be given."""
-    store.add_column(Deploy.turn)
+    store.define_column("deploy", "turn", "BIGINT NOT NULL DEFAULT 0")
     started = store.rows("deploy", "started_at IS NOT NULL")
     for turn, (_, each) in enumerate(sorted((row["started_at"], row["id"]) for row in started)):
         store.update("deploy", each, turn=turn)
-    store.add_index(Deploy, "deploy_history")
+    store.define_index("deploy", "history", "node target turn")
 
 
 class _Found:

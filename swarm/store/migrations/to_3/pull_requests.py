@@ -1,13 +1,11 @@
 """Rounds are counted, and a pull request is looked at only when something may have changed."""
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.handoffs import Handoff
-from swarm.store.tables.pull_requests import PullRequest
 
 
 def migrate(store: Changes) -> None:
-    store.add_column(Handoff.rounds)
-    store.add_column(PullRequest.closed_at)
-    store.add_column(PullRequest.head)
-    store.add_column(PullRequest.head_seen_at)
-    store.add_column(PullRequest.settled_for)
+    store.define_column("handoff", "rounds", "INT NOT NULL DEFAULT 0")
+    store.define_column("pull_request", "closed_at", "DOUBLE")
+    store.define_column("pull_request", "head", "TEXT")
+    store.define_column("pull_request", "head_seen_at", "DOUBLE")
+    store.define_column("pull_request", "settled_for", "DOUBLE")

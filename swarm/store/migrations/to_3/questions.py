@@ -2,24 +2,30 @@
 
 from typing import Any
 
-from swarm.base.durations import DAY
-from swarm.base.text import excerpt
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.approvals import Approval, Showing
 
-_LONGEST_SUMMARY = 2000
+_THREE_DAYS = 3 * 24 * 3600
+_HEAD, _TAIL = 1500, 500  # of a long summary, whose whole text is on its task
 Row = dict[str, Any]
 
 
 def migrate(store: Changes) -> None:
-    store.add_table(Showing)
-    store.add_column(Approval.handoff_id)
-    store.add_column(Approval.version)
-    store.add_column(Approval.asked_of)
-    store.add_column(Approval.decided_by)
-    store.add_column(Approval.thread_id)
-    store.add_index(Approval, "approval_task")
-    store.add_index(Approval, "approval_thread")
+    store.define_table(
+        "showing",
+        viewer="TEXT NOT NULL",
+        kind="TEXT NOT NULL",
+        ref="BIGINT NOT NULL",
+        version="BIGINT NOT NULL",
+        at="DOUBLE NOT NULL",
+    )
+    store.define_index("showing", "subject", "kind ref")
+    store.define_column("approval", "handoff_id", "BIGINT")
+    store.define_column("approval", "version", "INT")
+    store.define_column("approval", "asked_of", "TEXT NOT NULL DEFAULT 'operator'")
+    store.define_column("approval", "decided_by", "TEXT")
+    store.define_column("approval", "thread_id", "BIGINT")
+    store.define_index("approval", "task", "handoff_id", where='("handoff_id" IS NOT NULL)')
+    store.define_index("approval", "thread", "thread_id", where='("thread_id" IS NOT NULL)')
     _carry_requests(store)
     _ask_about_mailed_tasks(store)
     for task in store.rows("handoff", "status = ?", "review", json=["card", "review"]):
@@ -59,7 +65,7 @@ def _ask_about_mailed_tasks(store: Changes) -> None:
                 title=thread["subject"],
                 summary=held["text"],
                 created_at=thread["created_at"],
-                expires_at=thread["created_at"] + 3 * DAY,
+                expires_at=thread["created_at"] + _THREE_DAYS,
                 asked_of="operator",
                 thread_id=thread["id"],
             )
@@ -102,13 +108,19 @@ def _ask_about(
         kind=kind,
         node=task["sender"] if task["receiver"] == "*" else task["receiver"],
         title=task["title"] or " ".join(task["text"].split())[:80],
-        summary=excerpt(summary, _LONGEST_SUMMARY),
+        summary=_shortened(summary),
         created_at=task["updated_at"],
         handoff_id=task["id"],
         version=version,
         asked_of=whom or "operator",
         thread_id=thread,
     )
+
+
+def _shortened(text: str) -> str:
+    if (over := len(text) - _HEAD - _TAIL) <= 0:
+        return text
+    return f"{text[:_HEAD]}\n[… {over} characters left out …]\n{text[-_TAIL:]}"
 
 
 def _ask(store: Changes, **columns: Any) -> None:

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.usage import BackendStart, Usage
 
 # A run with no price is known to be free only if its provider turned it away.
 _OF_RUNS = """
@@ -23,7 +22,22 @@ _AMOUNTS = ("tokens", "cost_usd", "estimated_usd", "unpriced")
 
 
 def migrate(store: Changes) -> None:
-    store.add_table(BackendStart)
+    store.define_table(
+        "backend_start",
+        run_id="BIGINT",
+        day="TEXT",
+        node="TEXT NOT NULL",
+        backend="TEXT NOT NULL",
+        rehearsed="BOOL NOT NULL",
+        tokens="BIGINT",
+        token_detail="TEXT",
+        cost_usd="DOUBLE",
+        estimated_usd="DOUBLE",
+        is_whole="BOOL NOT NULL",
+        assumed_usd="DOUBLE NOT NULL",
+    )
+    store.define_index("backend_start", "run", "run_id")
+    store.define_index("backend_start", "day", "day")
     store.sql(_OF_RUNS)
     for totals in store.rows("usage", "backend != ''"):
         for start in _starts_in(totals):
@@ -32,7 +46,7 @@ def migrate(store: Changes) -> None:
     store.drop_index("usage_day")
     for column in (*_AMOUNTS, "backend", "starts", "priced", "estimated"):
         store.drop_column("usage", column)
-    store.add_index(Usage, "usage_day")
+    store.define_index("usage", "day", "day node")
     for column in (*_AMOUNTS, "token_detail"):
         store.drop_column("run", column)
 

@@ -3,15 +3,12 @@
 from datetime import datetime
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.handoffs import Handoff
-from swarm.store.tables.runs import Run
 
 _CARD_COLUMNS = ("result_version", "review_task", "review_of")
-_INDEXES = ("handoff_queue", "handoff_waiting", "handoff_undone")
 
 
 def migrate(store: Changes) -> None:
-    for index in _INDEXES:
+    for index in ("handoff_queue", "handoff_waiting", "handoff_undone"):
         store.drop_index(index)
     store.rename_column("handoff", "status", "state")
     store.sql("UPDATE handoff SET state = waiting_on WHERE waiting_on IS NOT NULL")
@@ -22,14 +19,27 @@ def migrate(store: Changes) -> None:
     _move_reports(store)
     _move_out_of_cards(store)
     _name_stopped_runs(store)
-    store.add_column(Run.stopped_by_hand)
-    for index in _INDEXES:
-        store.add_index(Handoff, index)
+    store.define_column("run", "stopped_by_hand", "BOOL NOT NULL DEFAULT FALSE")
+    store.define_index(
+        "handoff", "queue", "receiver kind state rank due id", where='("ended_at" IS NULL)'
+    )
+    store.define_index(
+        "handoff",
+        "waiting",
+        "receiver is_new rank due id",
+        where="(\"state\" IN ('capacity', 'relayed-capacity'))",
+    )
+    store.define_index(
+        "handoff",
+        "undone",
+        "state id",
+        where='(("ended_at" IS NOT NULL) AND ("state" != \'done\'))',
+    )
 
 
 def _move_reports(store: Changes) -> None:
     """A report that waits with its task's change was in its `work`, or in an outbox row."""
-    store.add_column(Handoff.report)
+    store.define_column("handoff", "report", "BIGINT")
     for task in store.rows("handoff", "work IS NOT NULL", json=["work"]):
         if report := task["work"].pop("report", None):
             store.update("handoff", task["id"], work=task["work"], report=report)
@@ -41,8 +51,10 @@ def _move_reports(store: Changes) -> None:
 
 def _move_out_of_cards(store: Changes) -> None:
     """A card also held what decides a task's next state, and an empty one was a flag."""
-    for column in Handoff.opens_at, Handoff.result_version, Handoff.review_task, Handoff.review_of:
-        store.add_column(column)
+    store.define_column("handoff", "opens_at", "DOUBLE")
+    store.define_column("handoff", "result_version", "INT NOT NULL DEFAULT 0")
+    store.define_column("handoff", "review_task", "BIGINT")
+    store.define_column("handoff", "review_of", "BIGINT")
     for task in store.rows("handoff", "card IS NOT NULL", json=["card"]):
         card = task["card"]
         moved = {key: card.pop(key) for key in _CARD_COLUMNS if key in card}

@@ -4,11 +4,10 @@ What a trigger has refused gets an index.
 """
 
 from swarm.store.migrations.changes import Changes
-from swarm.store.tables.events import Event
 
 
 def migrate(store: Changes) -> None:
-    store.add_index(Event, "event_refusals")
+    store.define_index("event", "refusals", "node id", where="(\"kind\" = 'trigger.refused')")
     landed = store.rows("handoff", "work IS NOT NULL AND commits IS NOT NULL", json=["work"])
     undoes = {row["id"]: row["work"]["reverts"] for row in landed if "reverts" in row["work"]}
     reverted_by: dict[int, int | None] = {}
