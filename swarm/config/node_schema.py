@@ -129,12 +129,12 @@ class DefaultsSection(Section):
     """When it may start, such as `weekdays 9:00-17:00`, or a list of these. `run` ignores it.
     Default: `always`."""
     wake: Wake = None
-    """Start as soon as a handoff arrives; with `high`, a scheduled node does so only for `high`
-    and `urgent` work. Default: `true` without a schedule, else `false`."""
+    """Whether it starts as soon as a handoff arrives. With `high`, a scheduled node does so only
+    for `high` and `urgent` work. Default: `true` without a schedule, else `false`."""
     wake_gap: v.Duration = MINUTE
     """The least time between two wakes. Default: `1m`."""
     wake_cap: v.Count = 48
-    """The most wakes a day. One over the rate is delayed, not dropped. Default: `48`."""
+    """The most wakes in a day. A further wake is delayed, not dropped. Default: `48`."""
     catch_up: bool = False
     """Run once for the ticks missed while the machine was off or asleep. Default: `false`."""
     backend: Annotated[v.Many[v.Name], Field(min_length=1)] = ("claude",)
@@ -151,23 +151,27 @@ class DefaultsSection(Section):
     max_attempts: v.Count = 3
     """Attempts after which a task has failed. Default: `3`."""
     handoff_limit: v.Count | None = None
-    """The most open or in-progress tasks. Default: `5`, or `concurrency` if larger."""
+    """How many tasks it may have open or in progress. Default: `5`, or `concurrency` if that is
+    larger."""
     idle: v.Word[Literal["work", "skip"]] = "work"
-    """With no handoff, `work` does the role's default work; `skip` starts nothing unless someone
-    else changed a key in its briefing. Default: `work`."""
+    """What a tick does when no handoff waits. `work` runs the node anyway. `skip` starts nothing,
+    unless someone else has changed a key in its briefing. Default: `work`."""
     max_idle: v.Duration = DAY
     """With `idle: skip`, run at least this often. Default: `24h`."""
     when: v.Command | None = None
-    """A cheap command run first: exit 1 skips the run, any other failure is reported."""
+    """A cheap command that runs first. Exit 0 lets the run start, exit 1 skips it, and any other
+    failure is reported."""
     budget: BudgetSection | None = None
-    """Daily caps for the node with its subtree. Idle work stops at 80%, and a live run at 100%."""
+    """Daily caps for the node and those below it. At 80% only runs that have a handoff start, and
+    at 100% a live run is ended."""
     run_budget: RunBudgetSection | None = None
     """Caps that end one run, over all its backends and subagents. Default: none."""
     max_repeats: v.RepeatsOrNever = 10
-    """Equal tool calls with equal results, in a row and with no wait, at which an agent is warned;
-    twice as many end its run. Or `never`. Default: `10`."""
+    """How often an agent may make the same tool call with the same result, in a row and with no
+    wait, before it is warned. Twice as many end its run. `never` turns this off. Default: `10`."""
     max_memory: v.Memory | None = None
-    """The size, such as `4GiB`, past which a run's processes together end it. Default: none."""
+    """The most memory, such as `4GiB`, that a run's processes may hold together before the run is
+    ended. Default: none."""
     stale_after: v.DurationOrNever = None
     """The age at which keys that it wrote are stale, or `never`. Default: twice the longest gap
     between its runs."""
@@ -178,7 +182,8 @@ class DefaultsSection(Section):
     `host:port`, or `"*"` for every public host. Default: `[]` with a `prompt` and the sandbox,
     else `open`."""
     read: v.Many[v.FilePath] = ()
-    """Paths in the operator's home, or the project's credentials, that the sandbox shows."""
+    """Paths that it may read although the sandbox would hide them: in your home, or among the
+    project's credentials."""
     hide: v.Many[v.FilePath] = ()
     """Paths that the sandbox hides."""
     private: bool = False
@@ -203,14 +208,14 @@ class DefaultsSection(Section):
     setup: v.Many[v.Command] = ()
     """Commands that prepare a fresh worktree, before the agent starts and before the checks."""
     shares: v.Many[v.FilePath] = ()
-    """Paths that it may change along with other worktree nodes."""
+    """Paths that several worktree nodes may change, such as a changelog."""
     checks: v.Many[v.Command] = ()
     """Commands that must pass before a task counts as done."""
     tests: v.Many[v.FilePath] = ()
     """The paths that hold the project's tests. A change's tests are also tried without the rest
     of it."""
     offers: v.Many[v.Line] = ()
-    """Skills by which it takes tasks from the pool."""
+    """Its skills. It may take a task from the pool if it has all that the task needs."""
     team: Team = "tree"
     """`open` lets its children send to each other and to the pool. Default: `tree`."""
     concurrency: Annotated[int, Field(ge=1, le=1000)] = 1
@@ -225,8 +230,8 @@ class NodeSection(DefaultsSection):
     description: Annotated[v.Line, Field(max_length=300)] | None = None
     """One line on what it is for, which its parent is shown."""
     domain: v.Many[v.FilePath] = ()
-    """The paths that it, and no other node, may write. `.` is all that is nobody else's.
-    Default: none."""
+    """The paths that it, and no other node, may write. `.` means everything that is not in another
+    node's domain. Default: none."""
     forge: ForgeSection | None = None
     """The repository of this node and those under it. The paths of a `pull_request` node there are
     that repository's, and it needs no checkout. Default: the one above it."""
@@ -235,6 +240,6 @@ class NodeSection(DefaultsSection):
     triggers: dict[v.Name, TriggerSection] = Field(default_factory=dict)
     """The outside sources whose events become its tasks, by name."""
     renamed_from: v.Many[v.Name] = ()
-    """An old name whose queue, keys, holds and history it takes over."""
+    """Its former name. It takes over that name's queue, keys, holds and history."""
     children: Nodes = None
     """The nodes under it, by name."""

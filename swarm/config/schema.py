@@ -111,7 +111,8 @@ class RetentionSection(Section):
     log_size: v.Size = GIB
     """The size of all logs together, past which the oldest go. Default: `1GiB`."""
     copies: v.Count = 30
-    """For how many sets of files a deploy target keeps its copies past `logs`. Default: 30."""
+    """How many sets of files a deploy target keeps copies of, once they are older than `logs`.
+    Default: 30."""
     backups: Annotated[int, Field(ge=0, le=10_000)] = 7
     """How many daily backups are kept; 0 takes none. Default: 7."""
 
@@ -159,7 +160,8 @@ class SwarmFile(Section):
     store: Annotated[str | model.Secret, v.or_secret(v.url("postgresql", "postgres"))] | None = None
     """A PostgreSQL URL, or a secret that holds one. Default: SQLite in the state folder."""
     shared_storage: bool = False
-    """Every machine sees the same files, so nodes with a domain or deploys need no `host`."""
+    """Whether every machine sees the same files. If so, nodes with a domain or deploys need no
+    `host`."""
 
 
 def json_schema() -> dict[str, Any]:
