@@ -4,6 +4,7 @@ from typing import Any
 
 from swarm.base.days import day_of, next_midnight
 from swarm.base.durations import MINUTE
+from swarm.base.instants import is_future
 from swarm.config.model import Node
 from swarm.core import node_state
 from swarm.core.outbox import enqueue
@@ -103,7 +104,7 @@ def earliest_wake(tx: Tx, node: Node) -> float:
 def _wakes_today(tx: Tx, node: Node) -> tuple[float, int]:
     state = node_state.of(tx, node.name)
     last, count = state.woken_at or 0.0, state.wakes or 0
-    if last > tx.now:  # the clock was set back
+    if is_future(last, tx.now):  # the clock was set back
         return 0.0, 0
     zone = tx.config.timezone
     return last, count if count and day_of(last, zone) == day_of(tx.now, zone) else 0

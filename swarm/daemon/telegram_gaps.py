@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from swarm.base.durations import DAY, HOUR, MINUTE
+from swarm.base.instants import is_within
 from swarm.base.letters import note
 from swarm.core import threads
 from swarm.core.approvals import status_of
@@ -41,7 +42,7 @@ def note_caught_up(swarm: Swarm) -> None:
     """Call it once all updates are taken in, so that what they decided is not asked again."""
     with swarm.store.read() as tx:
         last = _HEARD.get(tx)
-        if last and abs(tx.now - last["at"]) < _RENEW_EVERY:
+        if last and is_within(last["at"], tx.now, _RENEW_EVERY):
             return
     with swarm.store.write() as tx:
         last = _HEARD.get(tx)
@@ -49,7 +50,7 @@ def note_caught_up(swarm: Swarm) -> None:
         since = last["untold_since"] if last else None
         if since is None and (gap is None or gap > PRESS_KEPT):
             since = last["at"] if last else tx.now - PRESS_KEPT
-        told = [at for at in (last["told_at"] if last else ()) if abs(tx.now - at) < _WITHIN]
+        told = [at for at in (last["told_at"] if last else ()) if is_within(at, tx.now, _WITHIN)]
         if gap is not None and gap > MESSAGE_KEPT:
             _tell(tx, _MESSAGES_LOST)
         if since is not None and len(told) < _MOST_TOLD:

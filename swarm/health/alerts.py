@@ -5,6 +5,7 @@ from typing import cast
 from zlib import crc32
 
 from swarm.base.durations import HOUR, format_duration
+from swarm.base.instants import is_within
 from swarm.base.text import count_of, one_line
 from swarm.config.model import Secret
 from swarm.core import problems
@@ -65,7 +66,7 @@ def _is_unsteady(problem: Problem) -> bool:
 def _is_over(tx: Tx, problem: Problem) -> bool:
     if problem.gone_at is None:
         return False
-    return not (_is_unsteady(problem) and 0 <= tx.now - problem.gone_at < _STEADY_AFTER)
+    return not (_is_unsteady(problem) and is_within(problem.gone_at, tx.now, _STEADY_AFTER))
 
 
 def _start(tx: Tx, symptom: Symptom) -> Symptom:

@@ -6,7 +6,7 @@ from typing import Final
 from swarm.base.actor import SYSTEM
 from swarm.base.days import clock_time
 from swarm.base.durations import HOUR, MINUTE, WEEK
-from swarm.base.instants import is_future, past
+from swarm.base.instants import is_future, is_within, past
 from swarm.core.marks import OUTAGE_TOLD
 from swarm.core.messages import notify
 from swarm.core.wakes import wake_those_with_work
@@ -96,7 +96,7 @@ def _tells_more(cause: str, reset_at: float | None, old: Hold) -> bool:
 def _tell_top_level(tx: Tx, hold: Hold) -> None:
     if hold.cause == OUTAGE:
         mark = OUTAGE_TOLD.of(account_in(hold))
-        if 0 <= tx.now - (mark.get(tx) or 0) < _TELL_AGAIN_AFTER:
+        if is_within(mark.get(tx), tx.now, _TELL_AGAIN_AFTER):
             return
         mark.set(tx, tx.now)
     text = f"The backend {describe(tx, hold)}. Nodes use their next backend, or wait."

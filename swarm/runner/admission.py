@@ -6,6 +6,7 @@ import time
 from typing import NamedTuple
 
 from swarm.base.durations import MINUTE
+from swarm.base.instants import is_within
 from swarm.base.schedule import latest_start, latest_tick
 from swarm.config.installed import this_host
 from swarm.config.model import Config, Node
@@ -101,7 +102,7 @@ def _overrun(tx: Tx, node: Node) -> _Overrun | None:
     Cron starts it on time, and it is skipped. systemd holds it back until that run has ended.
     """
     last = runs.last_executed(tx, node.name)
-    if node.schedule is None or not (last and 0 <= tx.now - (last.ended_at or 0) < _HELD_BACK):
+    if node.schedule is None or not (last and is_within(last.ended_at, tx.now, _HELD_BACK)):
         return None
     start = latest_start(node.schedule, tx.config.timezone, time.time())
     tick = latest_tick(node.schedule, tx.config.timezone, start)

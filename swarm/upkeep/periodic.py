@@ -1,6 +1,7 @@
 """Work that each machine does every so often, by whichever process comes by."""
 
 from swarm.base.durations import DAY, MINUTE
+from swarm.base.instants import is_within
 from swarm.core.machines import this_machine
 from swarm.store.prepared import prepared
 from swarm.store.tables.machines import LastUpkeep
@@ -13,7 +14,7 @@ _of_work = prepared(lambda name: LastUpkeep.select().where(LastUpkeep.work == na
 
 
 def is_due(tx: Tx, name: str, every: float) -> bool:
-    return not 0 <= tx.now - _done_at_by_host(tx, name).get(this_machine(tx), 0) < every
+    return not is_within(last_done(tx, name), tx.now, every)
 
 
 def last_done(tx: Tx, name: str) -> float | None:
