@@ -12,6 +12,7 @@ from swarm.core.handoffs import AGEING_STEP
 from swarm.core.marks import CLOCK_PUT_BACK
 from swarm.holds import holds
 from swarm.holds.pauses import release_waiting_work
+from swarm.store.database import Store
 from swarm.store.tables.access import Credential
 from swarm.store.tables.approvals import PENDING, Approval
 from swarm.store.tables.handoffs import Handoff
@@ -30,15 +31,31 @@ _DEADLINES: tuple[tuple[Any, ...], ...] = (
 )
 
 
-def bring_deadlines_back(tx: Tx) -> None:
+def bring_deadlines_back(store: Store) -> None:
+    """It only reads unless the clock has been wrong."""
+    with store.read() as tx:
+        if not (_set_ahead(tx) or _ageing_late(tx) or CLOCK_PUT_BACK.get(tx)):
+            return
+    with store.write() as tx:
+        _bring_back(tx)
+
+
+def _set_ahead(tx: Tx) -> list[tuple[Any, str, str]]:
+    """Each row, with the names of its two columns."""
     soon = tx.now + SLACK
-    ahead = [
+    return [
         (row, start.name, end.name)
         for start, end, *only in _DEADLINES
         for row in tx.all(start.model.select().where(start > soon, end.is_null(False), *only))
     ]
-    unaged = tx.all(Handoff.select().where(Handoff.ages_at > soon + AGEING_STEP))
-    since = CLOCK_PUT_BACK.get(tx)
+
+
+def _ageing_late(tx: Tx) -> list[Handoff]:
+    return tx.all(Handoff.select().where(Handoff.ages_at > tx.now + SLACK + AGEING_STEP))
+
+
+def _bring_back(tx: Tx) -> None:
+    ahead, unaged, since = _set_ahead(tx), _ageing_late(tx), CLOCK_PUT_BACK.get(tx)
     if not (ahead or unaged):
         CLOCK_PUT_BACK.set(tx, None)
     elif since is None or is_future(since, tx.now):

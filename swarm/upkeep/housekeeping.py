@@ -33,8 +33,7 @@ def upkeep(swarm: Swarm, check_health_every: float = CHECK_HEALTH_EVERY) -> None
         timers = due_of_kind(tx, "time")
         checks_health = is_due(tx, HEALTH_CHECK, check_health_every)
     if checks_health:  # it reads whole tables, which is too much for every tick
-        with swarm.store.write() as tx:
-            bring_deadlines_back(tx)
+        bring_deadlines_back(swarm.store)
     tend_questions(swarm)
     tend_deploys(swarm)
     if timers:  # here and not by the outbox, so that a tick finds the task of its own minute
