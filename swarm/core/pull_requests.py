@@ -25,10 +25,6 @@ def all_known(tx: Tx) -> list[PullRequest]:
     return tx.all(PullRequest.select().order_by(PullRequest.id))
 
 
-def all_followed(tx: Tx) -> list[PullRequest]:
-    return [each for each in all_known(tx) if each.closed_at is None]
-
-
 def by_forge(tx: Tx) -> dict[str | None, list[tuple[PullRequest, Handoff | None]]]:
     """Each with its task, by its forge's address. That is None if the forge or the task is gone."""
     found: dict[str | None, list[tuple[PullRequest, Handoff | None]]] = {}

@@ -11,13 +11,14 @@ from swarm.base.errors import StoreUnavailable, SwarmError
 from swarm.config.installed import has_keeper, this_host
 from swarm.core import machines
 from swarm.daemon.listener import Listener, hear_once
-from swarm.daemon.polls import TriggerTimer, is_needed, poll_pull_requests, poll_triggers
+from swarm.daemon.polls import TriggerTimer, is_needed, poll_pull_requests
 from swarm.daemon.presence import note_daemon_alive
 from swarm.daemon.renewal import Renewal
 from swarm.session import Swarm
 from swarm.store.liveness import daemon_lock_path
 from swarm.system.launch import start_detached
 from swarm.system.locks import Lock, is_held, try_lock
+from swarm.triggers.polls import poll_triggers
 from swarm.upkeep.housekeeping import upkeep
 from swarm.upkeep.outbox import drain, drain_without_waiting
 

@@ -3,13 +3,12 @@
 import time
 
 from swarm.base.durations import MINUTE
-from swarm.base.errors import SwarmError
 from swarm.config.model import Config
 from swarm.core.pull_requests import all_known, by_forge, request_look, request_survey
 from swarm.session import Swarm
 from swarm.system.launch import start_detached
 from swarm.tasks.pauses import pause_over
-from swarm.triggers import due, polls
+from swarm.triggers import due
 from swarm.upkeep.periodic import is_due, note_done
 
 POLL_EVERY = 2 * MINUTE
@@ -30,12 +29,6 @@ def poll_pull_requests(swarm: Swarm, every: float = POLL_EVERY) -> None:
             free = (task for _, task in rows if task and not pause_over(tx, task.receiver, task.id))
             if task := next(free, None):
                 request_survey(tx, task)
-
-
-def poll_triggers(swarm: Swarm, *, even_if_early: bool = False) -> list[SwarmError]:
-    if not swarm.config.triggered_nodes:
-        return []
-    return polls.poll_triggers(swarm, even_if_early=even_if_early)
 
 
 def is_needed(config: Config) -> bool:

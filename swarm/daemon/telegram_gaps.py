@@ -6,7 +6,7 @@ from swarm.base.durations import DAY, HOUR, MINUTE
 from swarm.base.instants import is_within
 from swarm.base.letters import note
 from swarm.core import threads
-from swarm.core.approvals import status_of
+from swarm.core.approvals import for_the_operator
 from swarm.core.marks import Mark
 from swarm.session import Swarm
 from swarm.store.tables.approvals import Approval, Deploy
@@ -63,9 +63,8 @@ def note_caught_up(swarm: Swarm) -> None:
 
 def _with_live_buttons(tx: Tx, since: float) -> list[Thread]:
     """Open questions, deploys of unknown outcome, and recent alerts, which offer a pause."""
-    pending = tx.all(Approval.select().where(Approval.status == "pending"))
     unknown = Deploy.select(Deploy.id).where(Deploy.status == "unknown")
-    undecided = [each for each in pending if status_of(tx, each) == "pending"]
+    undecided = for_the_operator(tx)
     undecided += tx.all(Approval.select().where(Approval.id.in_(unknown)))
     asked = [each.thread_id for each in undecided if each.thread_id]
     is_alert = (Thread.kind == "node") & (Thread.created_at > since - DAY)

@@ -11,7 +11,7 @@ from swarm.core.marks import RENAMES_APPLIED
 from swarm.deploys.auto import is_auto
 from swarm.holds import holds
 from swarm.store.backups import Label
-from swarm.store.orm import BLOB_DIGEST, Table, fn
+from swarm.store.orm import BLOB_DIGEST, Table, fn, peewee
 from swarm.store.schema import columns_marked
 from swarm.store.table_copy import replace_rows
 from swarm.store.tables.access import Credential
@@ -244,7 +244,7 @@ def _take_rows(store: Tx, backup: Tx, columns: Collection[Any], ids: Collection[
     """The store's rows that have one of `ids` in such a column take the place of the backup's."""
     for column in columns:
         table = column.model
-        for some in _batches(ids):
+        for some in peewee.chunked(sorted(ids), _AT_ONCE):
             backup.execute(table.delete().where(column.in_(some)))
             for row in store.all(table.select().where(column.in_(some))):
                 backup.execute(table.replace(**vars(row)))
@@ -264,12 +264,8 @@ def _values(tx: Tx, column: Any, *conditions: Any) -> set[Any]:
 
 
 def _among(tx: Tx, column: Any, key: Any, ids: Collection[int]) -> set[Any]:
-    return {value for some in _batches(ids) for value in _values(tx, column, key.in_(some))}
-
-
-def _batches(ids: Collection[int]) -> list[list[int]]:
-    ordered = sorted(ids)
-    return [ordered[start : start + _AT_ONCE] for start in range(0, len(ordered), _AT_ONCE)]
+    batches = peewee.chunked(ids, _AT_ONCE)
+    return {value for some in batches for value in _values(tx, column, key.in_(some))}
 
 
 def _last_id(tx: Tx, table: type[Table]) -> int:

@@ -2,7 +2,7 @@ import shlex
 
 import pytest
 
-from swarm.core.pull_requests import all_followed
+from swarm.core.pull_requests import all_known
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.outbox import Outbox
 from tests.support.git import commit_all
@@ -53,7 +53,7 @@ class Team:
 
     def is_following(self):
         with self.swarm.store.read() as tx:
-            return bool(all_followed(tx))
+            return any(each.closed_at is None for each in all_known(tx))
 
     def state(self, task):
         shown = self.swarm.handoff(task)

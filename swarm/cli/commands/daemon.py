@@ -6,7 +6,7 @@ from swarm.cli.foreground import run_daemon
 from swarm.cli.invocation import Invocation
 from swarm.cli.unattended import open_unattended
 from swarm.daemon import loop
-from swarm.daemon.polls import poll_triggers
+from swarm.triggers.polls import poll_triggers
 
 
 @frame.command("daemon", example="--once")
