@@ -6,6 +6,8 @@ from swarm.core.privacy import only_visible
 from swarm.core.runs import RunRecord, run_json
 from swarm.health.families import Families, batches
 from swarm.health.spend import Spend, spend_json
+from swarm.questions.kinds import kind_named
+from swarm.store.tables.approvals import Approval
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.runs import Run
 from swarm.store.transaction import Tx
@@ -53,6 +55,9 @@ def shown_handoff(tx: Tx, handoff: Handoff) -> ShownHandoff:
 def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
     if wait := wait_of(tx, task):
         shown["wait"] = wait
+    for part in shown["parts"]:
+        if "to" not in part and (now := _standing_of(tx, part["id"])):
+            part["standing"] = now
     if parts := [part for part in tasks_below(tx, task) if part.branch or part.commits]:
         shown["changing_parts"] = [handoff_json(part) for part in parts]
     if task.commits:
@@ -61,3 +66,8 @@ def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
         shown["revert_under_way"] = revert.id
     if "conversation" in shown and (replies := replies_of(tx, top_of(tx, task))):
         shown["replies"] = [reply_json(tx, reply) for reply in replies]
+
+
+def _standing_of(tx: Tx, request_id: int) -> str | None:
+    request = tx.get(Approval, request_id)
+    return kind_named(request.kind).standing(tx, request) if request else None

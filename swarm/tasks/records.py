@@ -75,6 +75,7 @@ class OutsidePartRecord(TypedDict):
     text: str
     status: str
     result: str | None
+    standing: NotRequired[str]  # what has become of its request since, as `approval show` says
 
 
 class ClaimRecord(TypedDict):

@@ -5,7 +5,10 @@ from base64 import b64decode
 import pytest
 
 from swarm.base.errors import NotFound
+from swarm.core import approvals
+from swarm.network.requests import make_part
 from swarm.store.tables.approvals import Deploy
+from swarm.store.tables.handoffs import Handoff
 from tests.support.deploys import Site
 
 
@@ -99,3 +102,17 @@ def test_a_revoked_host_and_a_removed_lesson_say_so(make_swarm):
     assert "approved, now revoked" in swarm.cli("approval", "show", 1).out
     swarm.call("network allow", host=["example.org"], node="job")
     assert standing()[0] == "allowed"
+
+
+def test_a_host_among_the_parts_of_a_task_says_that_it_is_revoked(make_swarm):
+    swarm = make_swarm({"job": {"command": "true", "sandbox": True, "network": []}})
+    task = swarm.send("job")
+    with swarm.store.write() as tx:
+        request = approvals.ask(tx, "network", "job", "example.org", "To install pytest")
+        make_part(tx, tx.need(Handoff, task), request)
+    swarm.call("approval approve", id=request.id)
+    assert "[allowed] reach example.org" in swarm.cli("handoff", "show", task).out
+    swarm.call("network revoke", host="example.org", node="job")
+    assert "[revoked] reach example.org" in swarm.cli("handoff", "show", task).out
+    (part,) = swarm.handoff(task)["parts"]
+    assert (part["status"], part["standing"]) == ("approved", "revoked")

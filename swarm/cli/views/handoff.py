@@ -213,7 +213,8 @@ def _gist(handoff: HandoffRecord | OutsidePartRecord) -> str:
 
 def _others(handoffs: Sequence[HandoffRecord | OutsidePartRecord]) -> str:
     return "\n".join(
-        f"{each['kind']} {each['id']} [{each['status']}] {one_line(_gist(each))}"
+        f"{each['kind']} {each['id']} [{each.get('standing', each['status'])}] "
+        f"{one_line(_gist(each))}"
         + (f"\n  → {one_line(each['result'], 400)}" if each["result"] else "")
         for each in handoffs
     )
