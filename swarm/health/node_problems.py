@@ -23,7 +23,7 @@ from swarm.tasks import queue
 GRACE = 10 * MINUTE
 CATCH_UP_GRACE = 30 * MINUTE
 STUCK_AFTER = DAY
-_MOST_PASSES = 5  # of the checks in a run: three on its change, and two to compare with the base
+_MOST_PASSES = 5  # of setup and checks in a run: three on its change, and two on its base
 
 
 def overdue(survey: Survey) -> Iterator[Symptom]:
@@ -108,7 +108,7 @@ def hung(survey: Survey) -> Iterator[Symptom]:
     for name, live in survey.live.items():
         if (node := survey.nodes.get(name)) is None:
             continue
-        longest = node.timeout * (1 + _MOST_PASSES * len(node.checks)) + HOUR
+        longest = node.timeout * (1 + _MOST_PASSES * len(node.commands_of_a_checkout)) + HOUR
         for run in live:
             if (run.lease_until or tx.now) < tx.now - GRACE:
                 state = "has stopped answering"

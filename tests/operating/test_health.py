@@ -159,9 +159,11 @@ def test_an_expired_login_is_not_called_over_between_rare_runs(make_swarm, clock
     assert problems(swarm) == [("backend", None)] * stands
 
 
-@pytest.mark.parametrize(("renews", "minutes"), [(False, 12), (True, 90)])
-def test_a_run_that_never_ends_is_a_problem(make_swarm, clock, renews, minutes):
-    swarm = make_swarm({"worker": {"command": "true", "timeout": "30m"}})
+@pytest.mark.parametrize(
+    ("renews", "setup", "minutes"), [(False, [], 12), (True, [], 90), (True, ["true"], 240)]
+)
+def test_a_run_that_never_ends_is_a_problem(make_swarm, clock, renews, setup, minutes):
+    swarm = make_swarm({"worker": {"command": "true", "timeout": "30m", "setup": setup}})
     run, lock = admit_run(swarm.opened, swarm.config.node("worker"), "manual", None)
     with lock:
         with swarm.store.write() as tx:
