@@ -47,6 +47,15 @@ def test_a_wake_over_the_daily_cap_comes_the_next_day(make_swarm, clock, serve):
     assert [*counts, serve(swarm)] == [1, 2, 2, 3]
 
 
+def test_a_small_step_back_of_the_clock_does_not_lift_the_cap(make_swarm, clock, serve):
+    swarm = make_swarm({"worker": {"command": "true", "wake": True, "wake_cap": 1}})
+    swarm.send("worker", "first")
+    assert serve(swarm) == 1
+    clock.shift(-30)
+    swarm.send("worker", "second")
+    assert serve(swarm) == 1
+
+
 @pytest.mark.parametrize("timed", [False, True])
 def test_a_held_wake_comes_when_the_hold_ends(make_swarm, clock, serve, timed):
     swarm = make_swarm({"lead": {"children": {"worker": {"command": "true", "wake": True}}}})
