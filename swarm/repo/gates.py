@@ -98,7 +98,8 @@ def _scripts(repository: Repository, base: str | None) -> Iterator[Path]:
         folder = (
             author if author.forge_top and node.name in author.reviewers else node
         ).worktree_workdir
-        for command in node.commands_of_a_checkout:
+        # A service is often the code under test, and has no more say in a check than that has.
+        for command in (*node.setup, *node.checks):
             yield from map(Path, named_scripts(command, folder, read))
             # The command may go to a folder first, as in `cd api && composer test`.
             words = re.findall(r"[\w./-]+", " ".join(command))

@@ -142,6 +142,13 @@ def test_a_change_that_breaks_a_service_goes_back_to_its_agent(make_team, redis)
     assert team.state(task) == "done"
 
 
+def test_the_app_that_a_service_runs_is_no_gate_file(make_team):
+    app = "import signal, socket; s = socket.create_server(('', 7000)); signal.pause()\n"
+    service = {"command": "python3 app.py", "port": 7000}
+    team = make_team({"app.py": app}, services={"app": service}, domain=["."], **CLOSED)
+    assert team.state(team.do("echo pass >>app.py")) == "done"
+
+
 @pytest.mark.parametrize("end", ["kill", "stop", "timeout"])
 def test_it_ends_with_its_run(make_swarm, tmp_path, end):
     require_sandbox()
