@@ -25,7 +25,9 @@ def after_run(tx: Tx, run: Run, cause: BackOffCause | None) -> None:
         reason = f"a process of run {run.id} could not be ended"
         holds.place(tx, None, kind=holds.SURVIVORS, node=run.node, set_by=SYSTEM, reason=reason)
         holds.request_health_check(tx)
-    elif cause not in ("backend", "base", "stopped"):  # a cool-down covers the first
+    elif cause == "base" and run.task_id:  # the task waits instead
+        return
+    elif cause not in ("backend", "stopped"):  # a cool-down covers the first
         _strike(tx, run.node, cause, reason)
 
 
@@ -53,7 +55,7 @@ def _strike(tx: Tx, node: str, cause: BackOffCause | None, reason: str) -> None:
         set_by=SYSTEM,
         until=tx.now + min(wait, LONGEST_WAIT) if wait else 0,
         strikes=strikes,
-        cause=cause or (old.cause if old else None),
+        cause=cause or (old.cause if old and old.cause != "base" else None),
         reason=reason,
     )
     if is_failing(hold):

@@ -14,6 +14,7 @@ from swarm.core import runs
 from swarm.core.wakes import earliest_wake
 from swarm.holds import cooldowns, holds
 from swarm.holds.budgets import IDLE_SHARE, Budgets, Cap
+from swarm.store.tables.handoffs import TAKEABLE, UNFINISHED, Handoff
 from swarm.store.tables.holds import Hold
 from swarm.store.transaction import Tx
 
@@ -109,9 +110,19 @@ def _held(tx: Tx, node: Node, by_hand: bool) -> Iterator[Obstacle]:
     for hold in holds.holds_over(tx, node.name):
         if by_hand and hold.kind in (holds.THROTTLE, holds.BACK_OFF):
             continue
+        # Only work with no task is backed off for a red base, since a task may mend that.
+        if hold.kind == holds.BACK_OFF and hold.cause == "base" and _has_a_task(tx, node):
+            continue
         until = _throttled_until(tx, node, hold) if hold.kind == holds.THROTTLE else hold.until
         if until is None or until > tx.now:
             yield Obstacle(hold.kind, describe(tx, hold), until)
+
+
+def _has_a_task(tx: Tx, node: Node) -> bool:
+    is_ready = (
+        (Handoff.receiver == node.name) & (Handoff.kind == "task") & Handoff.state.in_(TAKEABLE)
+    )
+    return tx.one(Handoff.select().where(UNFINISHED & is_ready)) is not None
 
 
 def _outside_hours(tx: Tx, node: Node) -> Iterator[Obstacle]:

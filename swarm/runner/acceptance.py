@@ -12,8 +12,10 @@ from swarm.core.problems import Subject
 from swarm.repo.conflicts import Conflict
 from swarm.runner.agents_services import restart_services, start_services
 from swarm.runner.base_checkout import enter_base
+from swarm.runner.base_trials import ended_by_setup
 from swarm.runner.briefing_records import Briefing, Sides
 from swarm.runner.checks import failed_check
+from swarm.runner.fresh_checkouts import SetupFailed
 from swarm.runner.in_place_run import InPlaceRun
 from swarm.runner.review_checkout import enter_review
 from swarm.runner.run_place import RunPlace, preparing
@@ -97,6 +99,8 @@ class Acceptance:
             )
         try:
             return self._checked_and_kept(execution)
+        except SetupFailed as error:
+            return ended_by_setup(self._caller.swarm, self._place, error, execution)
         except (SwarmError, OSError) as error:
             return execution._replace(
                 status="failed", reason=str(error), excused=True, rejected=True, cause="start"
@@ -128,8 +132,7 @@ class Acceptance:
     @property
     def can_reopen(self) -> bool:
         """Whether the agent could mend, where it is, what has just been refused."""
-        network = self._place.network
-        if network and network.traffic.needed:  # only the operator can give a check its host
+        if self._place.needs_a_host:
             return False
         return all(work.can_reopen for work in (self._worktree, self._in_place) if work)
 

@@ -52,7 +52,7 @@ class Sides(TypedDict):
 class WorktreeBriefing(TypedDict):
     base: str
     conflicts: list[str]  # files in which earlier work met newer commits
-    setup_failure: str | None  # caused by that earlier work
+    setup_failure: str | None  # by that earlier work, or on a base that it has to mend
     left_out: str | None  # of that earlier work
     secrets_removed: list[str]  # its files that have a mark in place of a secret
 

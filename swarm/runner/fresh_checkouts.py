@@ -23,8 +23,10 @@ _CACHES = (
 
 
 class SetupFailed(SwarmError):
-    def __init__(self, fault: str) -> None:
+    def __init__(self, fault: str, head: str | None = None) -> None:
+        """`head` is the base's commit, if it has failed on a fresh checkout of that alone."""
         super().__init__(fault, "mend `setup`, and try it with `cron-swarm doctor`")
+        self.head = head
 
 
 def fault_in_fresh_checkout(
@@ -34,7 +36,8 @@ def fault_in_fresh_checkout(
     with fresh_checkout(place, destination, commit, base, head):
         if (fault := failed_setup(place)) is None:
             return next(failing_checks(place), None)
-    blame_the_base(place, destination, fault, base, head, is_the_base=commit == head)
+    if commit == head or fails_to_set_up(place, destination, base, head):
+        raise SetupFailed(fault, head)
     return Fault(fault)
 
 
@@ -56,22 +59,10 @@ def all_faults(
         traffic.wanted, traffic.needed = wanted, needed
 
 
-def blame_the_base(
-    place: RunPlace,
-    destination: Destination,
-    fault: str,
-    base: str,
-    head: str,
-    *,
-    is_the_base: bool,
-) -> None:
-    """Raises unless the `setup` that failed works without the task's change."""
-    if is_the_base:
-        raise SetupFailed(fault)
+def fails_to_set_up(place: RunPlace, destination: Destination, base: str, head: str) -> bool:
     place.log.note(f"trying the setup on {base} alone")
     with fresh_checkout(place, destination, head, base, head):
-        if failed_setup(place):
-            raise SetupFailed(fault)
+        return failed_setup(place) is not None
 
 
 @contextlib.contextmanager

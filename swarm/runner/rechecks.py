@@ -12,7 +12,7 @@ from swarm.base.errors import SwarmError
 from swarm.core import outbox
 from swarm.repo import landing
 from swarm.repo.verdicts import Verdict, terms_of
-from swarm.runner.base_trials import blame, look_at_base
+from swarm.runner.base_trials import blame, look_at_base, must_mend_base, red_setup
 from swarm.runner.checks import Fault
 from swarm.runner.fresh_checkouts import SetupFailed, fault_in_fresh_checkout
 from swarm.runner.place_openers import place_of_run
@@ -89,15 +89,18 @@ def _check(swarm: Swarm, task_id: int, unchecked: landing.Unchecked, lock: Lock)
     with place_of_run(swarm, repository.node, run_id, task_id, lock, threading.Event()) as place:
         place.log.note(f"checking the change of task {task_id} on {base} at {head[:12]}")
         commit = repository.commit_tree(tree, [head], "What would land")
+        verdict, red_base = Verdict(tree, terms), None
         try:
             fault = fault_in_fresh_checkout(place, destination, commit, base, head)
         except SetupFailed as error:
-            if not is_revert:
+            fault = Fault(error.message)
+            # A broken base must not keep the operator from reverting.
+            is_its_own = is_revert or must_mend_base(swarm, place)
+            if not is_its_own and (red_base := red_setup(swarm, place, error)) is None:
                 raise
-            fault = Fault(error.message)  # a broken base must not keep the operator from reverting
-        verdict, red_base = Verdict(tree, terms), None
-        if fault and not is_revert and repository.node.workspace == "worktree":
-            fault, red_base = blame(swarm, place, destination, fault, commit, base, head)
+        else:
+            if fault and not is_revert and repository.node.workspace == "worktree":
+                fault, red_base = blame(swarm, place, destination, fault, commit, base, head)
         if fault:
             verdict = verdict._replace(failure=fault.text, failed_check=fault.check)
         elif not is_revert:

@@ -15,6 +15,7 @@ from swarm.repo.starting_points import ForeignConflict
 from swarm.runner.acceptance import accepting
 from swarm.runner.admission import could_use_another_run, wait_for_slot
 from swarm.runner.backlog import note_backlog, task_for
+from swarm.runner.base_trials import ended_by_setup
 from swarm.runner.briefing import add_results, gather, prompt_for
 from swarm.runner.briefing_records import Briefing
 from swarm.runner.decide import Skip, reason_to_skip, skip
@@ -154,7 +155,8 @@ def _work(
         try:
             execution = _work_in(place, caller, node, assigned, watch, serve)
         except SetupFailed as error:
-            execution = _never_started(error)
+            unstarted = Execution("failed", event="setup_red")
+            execution = ended_by_setup(caller.swarm, place, error, unstarted)
         return execution._replace(needed_hosts=needed_hosts(place))
 
 

@@ -169,6 +169,11 @@ class RunPlace:
         return not folders.other_live_runs(self._folder)
 
     @property
+    def needs_a_host(self) -> bool:
+        """Whether a command has failed for want of one, which only the operator can give."""
+        return bool(self.network and self.network.traffic.needed)
+
+    @property
     def is_stopped(self) -> bool:
         return self._stop.is_set()
 

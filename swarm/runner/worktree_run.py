@@ -19,11 +19,11 @@ from swarm.repo.secret_scan import files_with_secrets, known_secrets
 from swarm.repo.starting_points import Start, start_work
 from swarm.repo.verdicts import Verdict, note_verdict, terms_of
 from swarm.repo.worktrees import Worktree
-from swarm.runner.base_trials import blame
+from swarm.runner.base_trials import blame, must_mend_base
 from swarm.runner.briefing_records import WorktreeBriefing
 from swarm.runner.checkout_workspace import CheckoutWorkspace
 from swarm.runner.checks import Fault, failed_setup
-from swarm.runner.fresh_checkouts import blame_the_base, fault_in_fresh_checkout
+from swarm.runner.fresh_checkouts import SetupFailed, fails_to_set_up, fault_in_fresh_checkout
 from swarm.runner.proofs import fails_without_change
 from swarm.runner.run_place import RunPlace
 from swarm.runner.workspaces import holding
@@ -74,17 +74,18 @@ class WorktreeRun:
         self._failed: Fault | None = None  # what its last checks said
 
     def begin(self, cleanup: contextlib.ExitStack, *, has_agent: bool) -> str | None:
-        """Returns how `setup` failed, if the task's own work broke it. The agent must mend that."""
+        """Returns how `setup` failed, if that is the agent's to mend."""
         place, destination, worktree = self._place, self._destination, self._worktree
         cleanup.callback(self._put_away)
         worktree.create(self._base, self._head)
         workspace = CheckoutWorkspace(place.node, destination, worktree.checkout)
         cleanup.enter_context(place.visiting(workspace))
-        if fault := failed_setup(place) if has_agent else None:
-            is_the_base = worktree.branch.tip() is None
-            blame_the_base(
-                place, destination, fault, self._base, self._head, is_the_base=is_the_base
-            )
+        fault = failed_setup(place) if has_agent else None
+        if fault and not must_mend_base(self._caller.swarm, place):
+            if fails_to_set_up(place, destination, self._base, self._head):
+                raise SetupFailed(fault, self._head)
+            if worktree.branch.tip() is None:  # neither the base nor any work is the cause
+                raise SetupFailed(fault)
         worktree.begin(self._base, self._head, after_setup=has_agent and bool(place.node.setup))
         return fault
 
@@ -116,7 +117,13 @@ class WorktreeRun:
         if faults := "\n".join(filter(None, (worktree.fault, change.fault))):
             return faults
         trial = (self._destination, change.commit or self._head, self._base, self._head)
-        if place.node.checks and (fault := fault_in_fresh_checkout(place, *trial)):
+        try:
+            fault = fault_in_fresh_checkout(place, *trial) if place.node.checks else None
+        except SetupFailed as error:
+            if not must_mend_base(self._caller.swarm, place):
+                raise
+            fault = Fault(error.message)
+        if fault:
             self._failed = fault
             return _explained(fault, change)
         proof = fails_without_change(place, *trial)

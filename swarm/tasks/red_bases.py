@@ -45,18 +45,22 @@ def answers_for_its_base(tx: Tx, task: Handoff) -> bool:
 
 def describe(task: Handoff, red: RedBase) -> str:
     base, commit = (task.work or {})["base"], red["trial"]["commit"][:12]
-    if red["trial"]["failing"] is None:
-        return f"`setup` fails on {base} itself, at {commit}"
-    return f"the check `{one_line(red['check'], 200)}` fails on {base} itself, at {commit}"
+    return f"{what_fails(red)} fails on {base} itself, at {commit}"
+
+
+def what_fails(red: RedBase) -> str:
+    if red["check"] is None or red["trial"]["failing"] is None:
+        return "`setup`"
+    return f"the check `{one_line(red['check'], 200)}`"
 
 
 def cure(task: Handoff) -> str:
     base, unblock = (task.work or {})["base"], f"cron-swarm handoff unblock {task.id}"
     if task.state != BASE:
-        return f"mend {base} or the check, and then run: {unblock}"
+        return f"mend {base} or that command, and then run: {unblock}"
     return (
-        f"mend {base} or the check, and the work goes on by itself; to have its agent mend it: "
-        f'{unblock} --text "Make that check pass"'
+        f"mend {base} or that command, and the work goes on by itself; to have its agent mend it: "
+        f'{unblock} --text "Make that pass"'
     )
 
 

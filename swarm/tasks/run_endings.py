@@ -37,7 +37,7 @@ class Execution(NamedTuple):
     event: Event | None = None  # what the runner has found, for the task's table
     needed_hosts: tuple[str, ...] = ()  # for want of which `setup`, a check or a backend failed
     awaits_hosts: bool = False  # the requests for those are now parts of the task
-    red_base: RedBase | None = None  # the check that failed does so on the base too
+    red_base: RedBase | None = None  # the command that failed does so on the base too
 
 
 def claim_of(tx: Tx, run: Run) -> Claim | None:
@@ -71,7 +71,7 @@ def settle(tx: Tx, run: Run, execution: Execution) -> None:
         _end_claim(tx, claim, execution._replace(answer=answer, reason=reason))
     elif ok and answer:
         _pass_on_answer(tx, run, answer)
-    has_read_them = ok or execution.red_base is not None
+    has_read_them = ok or (execution.red_base is not None and execution.event != "setup_red")
     reports.end_reading(tx, run.node, run.id, ok=has_read_them, excused=execution.excused)
     tx.update(
         run,
@@ -125,9 +125,12 @@ def _end_claim(tx: Tx, claim: Claim, execution: Execution) -> None:
         lifecycle.apply(tx, task, "hosts_refused", why)
     elif execution.red_base:
         changes.note_work(tx, task, red_base=execution.red_base)
-        sent_up = reports.sent_up(tx, claim)
-        words = text or (sent_up.text if sent_up else execution.answer)
-        lifecycle.apply(tx, task, "base_red", execution.reason, answer=words)
+        if execution.event == "setup_red":  # no agent has run, so there is no result to keep
+            lifecycle.apply(tx, task, execution.event, why)
+        else:
+            sent_up = reports.sent_up(tx, claim)
+            words = text or (sent_up.text if sent_up else execution.answer)
+            lifecycle.apply(tx, task, "base_red", execution.reason, answer=words)
     elif execution.excused or execution.is_relay:
         lifecycle.apply(tx, task, "interrupted", why)
     elif execution.event == "checks_failed":

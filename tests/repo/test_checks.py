@@ -133,7 +133,7 @@ def test_a_failing_setup_starts_no_agent_and_spends_no_attempt(make_team):
     task = team.do("echo started")
     assert "the setup `cron-swarm ctx set" in team.last_run["reason"]
     shown = team.swarm.handoff(task)
-    assert (team.last_run["answer"], shown["status"], shown["attempts"]) == (None, "open", 0)
+    assert (team.last_run["answer"], shown["status"], shown["attempts"]) == (None, "waiting", 0)
 
 
 def test_an_agent_that_broke_the_setup_gets_to_mend_it(make_team):

@@ -6,6 +6,7 @@ import pytest
 import time_machine
 
 from swarm.base.durations import DAY, HOUR, MINUTE
+from swarm.holds.obstacles import obstacle
 from swarm.runner.rechecks import work_off_rechecks
 from swarm.system import launch
 from swarm.upkeep.outbox import drain
@@ -169,6 +170,69 @@ def test_a_setup_that_fails_on_the_base_keeps_it_waiting_and_a_new_config_frees_
     red.team.set(setup=["rm a/red"])
     red.later()
     assert red.state(task) == "open"
+
+
+def test_a_setup_that_fails_on_the_base_holds_tasks_and_never_their_node(make_red):
+    red = make_red(setup=[GREEN], checks=["true"])
+    tasks = [red.do(), red.do(), red.do()]
+    assert [red.state(each) for each in tasks] == ["base"] * 3
+    assert (red.swarm.call("status")["holds"], red.team.last_run["answer"]) == ([], None)
+    assert red.problems["base"]["message"].startswith("`setup` fails on main itself")
+    red.swarm.call("handoff unblock", id=tasks[2])
+    red.team.run("grep -q 'setup_failure.: .the setup' && rm a/red")
+    assert red.state(tasks[2]) == "done"
+    red.later(0)
+    red.team.run("touch a/work; echo Its own answer")
+    assert (red.swarm.handoff(tasks[0])["result"], red.problems) == ("Its own answer", {})
+
+
+def test_one_that_has_to_mend_the_setup_spends_attempts(make_red):
+    red = make_red(setup=[GREEN], checks=["true"])
+    task = red.do()
+    red.swarm.call("handoff unblock", id=task)
+    red.team.run("touch a/work")
+    assert red.state(task) == "failed"
+
+
+def test_runs_with_no_task_are_backed_off_for_the_setup_and_hold_no_task(make_red):
+    red = make_red(setup=[GREEN])
+    for _ in range(3):
+        red.team.run("true")
+
+    def is_held():
+        with red.swarm.opened.store.read() as tx:
+            return obstacle(tx, tx.config.node("a")) is not None
+
+    assert is_held()
+    red.swarm.send("a")
+    assert not is_held()
+
+
+@pytest.mark.parametrize("when", ["during the run", "during the review"])
+def test_finished_work_outlasts_a_setup_that_breaks(make_red, tmp_path, when):
+    down = tmp_path / "down"
+    setup = [script(f"cd {tmp_path}; test ! -e down")]
+    red = make_red(setup=setup, checks=["true"], reviewer="operator")
+    task = red.do(f"touch {down}" if when == "during the run" else "")
+    if when == "during the review":
+        down.touch()
+        red.mend()
+        red.team.accept(task)
+    assert (red.state(task), red.swarm.call("status")["holds"]) == ("base", [])
+    down.unlink()
+    red.later(HOUR + MINUTE)
+    if when == "during the run":
+        red.go_on()
+        red.team.accept(task)
+    red.later()
+    assert (red.team.settled(task), red.swarm.handoff(task)["result"]) == ("done", "My answer")
+
+
+def test_a_new_limit_has_the_base_tried_at_once(red):
+    red.do()
+    red.team.set(timeout="2h")
+    red.later()
+    assert red.tried == 2
 
 
 def test_a_cause_outside_the_repository_is_tried_on_request(make_red, tmp_path):

@@ -26,7 +26,7 @@ class BaseTrial(TypedDict):
 
 
 class RedBase(TypedDict):
-    check: Text  # the command that failed on the task's change, and on its base
+    check: Text | None  # what failed on the task's change, and on its base; None for `setup`
     since: float
     trial: BaseTrial  # the latest
 
