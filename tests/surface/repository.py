@@ -111,6 +111,8 @@ def _pull_request(do, forge):
     do("rehearse writer")
     task = do("run writer")["task"]
     assert _show_once(do, task, waiting_on="pull_request")["pull_request"]
+    do(f"handoff reply {task} --text Thanks")
+    do("trigger show writer bugs")
     do("run reader")
 
 

@@ -3,8 +3,10 @@
 import json
 import os
 import signal
+import subprocess
 
 from tests.support.waiting import processes_naming, wait_for
+from tests.surface.stage import PROGRAM
 
 LINK = "https://example.com/proof"
 FILES = f"work/notes.txt {LINK}".split()
@@ -15,9 +17,10 @@ _PROMISED = ("SWARM_", "HOME=", "PATH=", "LANG=")  # of a script's variables
 
 
 def play(do):
-    for act in (_setting_up, _keys, _tasks, _board, _proposals, _deploys, _runs, _holds, _reading):
+    for act in (_setting_up, _keys, _tasks, _board, _proposals, _lessons, _deploys, _runs):
         act(do)
-    _failures(do)
+    for act in (_stopping, _holds, _reading, _failures):
+        act(do)
     note_what_scripts_got(do)
 
 
@@ -116,6 +119,14 @@ def _proposals(do):
         do(f"approval {verb} {request} --text So")
 
 
+def _lessons(do):
+    lesson = do("lesson add --node lead --text 'Write plainly'")["id"]
+    do("lesson add --text 'Check each link'", "maker")
+    do("lesson add --node lead --text 'Name the source'")
+    do("lesson list")
+    do(f"lesson remove {lesson}")
+
+
 def _deploys(do):
     def request(words, how="--detach"):
         (do.root / "site/index.txt").write_text(f"{words}\n")
@@ -134,6 +145,8 @@ def _deploys(do):
     first = request("First", "")
     do(f"handoff done {whole} --text Delegated", "lead")
     do(f"approval export {first} ../export")
+    [frozen, *_] = do(f"approval files {first}")
+    do(f"approval fetch {first} {frozen['path']}")
     do(f"handoff claim {part}", "maker")
     do(f"handoff done {part} --text Fine {ARTIFACTS}", "maker")
     ship(first)
@@ -183,6 +196,17 @@ def _runs(do):
     for node in ("lead", "lead", "lead", "script"):
         do(f"run {node} --dry-run")
         do(f"run {node}")
+
+
+def _stopping(do):
+    def live_runs():
+        return [run["id"] for run in do.look("runs --node slow") if run["status"] == "running"]
+
+    task = do("handoff send --to slow --text 'Take your time'", "lead")["id"]
+    with subprocess.Popen([*PROGRAM, "run", "slow"], cwd=do.root, stdout=subprocess.DEVNULL):
+        [run] = wait_for(live_runs, "the run to start")
+        do(f"handoff comment {task} --text Hurry")
+        do(f"stop {run}")
 
 
 def _holds(do):

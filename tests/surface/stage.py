@@ -14,7 +14,7 @@ from tests.support.programs import require
 from tests.surface.shapes import Shape
 
 PROGRAM = [sys.executable, "-P", "-m", "swarm"]
-_GROUPS = ("approval", "ctx", "deploy", "handoff", "network", "token")
+_GROUPS = ("approval", "ctx", "deploy", "handoff", "lesson", "network", "token", "trigger")
 
 
 class Stage:

@@ -27,6 +27,7 @@ nodes:
         workspace: worktree
       limited: {prompt: role.md.j2, backend: spent}
       broken: {command: "false"}
+      slow: {command: sleep 600}
   clock:
     command: "true"
     schedule: "* * * * *"
