@@ -67,7 +67,7 @@ class Covers:
         self._config = config
         self._node = node
         self._folder = live_folder
-        self._covered: set[Path] | None = None  # from the command under way
+        self._under_way: tuple[View, set[Path]] | None = None  # a command's view, and its covers
 
     def put_on(self, view: View, workdir: Path, needed: Iterable[Path]) -> dict[Path, Path]:
         """Returns the files that only lose a password, each with the copy that is shown for it.
@@ -91,11 +91,11 @@ class Covers:
         copies = {path: self._folder / f"cleaned-{n}" for n, path in enumerate(hidden.cleaned)}
         for path, copy in copies.items():
             copy.write_bytes(hidden.cleaned[path])
-        self._covered = hidden.paths
+        self._under_way = view, hidden.paths
         if view.domain:
             _record(self._config, self._node, "hidden", hidden.files)
         draft = self._folder / f"{_COVERED}.new"
-        draft.write_text(json.dumps([*map(str, self._covered)]))
+        draft.write_text(json.dumps([*map(str, hidden.paths)]))
         draft.replace(self._folder / _COVERED)
         return copies
 
@@ -104,14 +104,16 @@ class Covers:
 
     def __exit__(self, *_: object) -> None:
         """If it cannot be recorded that the command made a file, that file gets hidden."""
-        covered, self._covered = self._covered, None
-        if covered is None:
+        under_way, self._under_way = self._under_way, None
+        if under_way is None:
             return
+        its_view, covered = under_way
         with contextlib.suppress(OSError, SwarmError):
             (self._folder / _COVERED).unlink()
             view = View(self._config, self._node, "")
             made = credentials_in(view, only=view.domain).files - covered
-            made = {path for path in made if view.access(path) is Access.WRITE}
+            # A command in a checkout is not shown the domain, so nothing there was covered.
+            made = {path for path in made if its_view.access(path) is Access.WRITE}
             _record(self._config, self._node, "made", made)
 
 

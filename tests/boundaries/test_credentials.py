@@ -96,6 +96,14 @@ def test_hiding_never_changes_commits_or_ships_a_file(make_swarm):
     assert project.swarm.call("approval list") == []
 
 
+def test_a_check_in_a_fresh_checkout_has_not_made_those_in_the_domain(make_swarm):
+    project = Project(make_swarm, commit=True, checks=["true"])
+    commit_all(project.root, {".gitignore": "swarm.yaml\nout\n"})
+    write_files(project.root, {"site/.env": "hunter2"})
+    for _ in range(2):
+        assert "Permission denied" in project.run("echo more >>site/page; cat site/.env")
+
+
 def test_a_node_sees_one_that_it_made_until_someone_changes_it(make_swarm):
     project = Project(make_swarm, checks=["grep -q mine site/.env"])
     project.swarm.configure({"web": project.node}, backends={"it": backend("true")})
