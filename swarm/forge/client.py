@@ -312,6 +312,19 @@ def open_forge(config: Config, forge: Forge) -> Iterator[Client]:
         yield _CLIENTS[forge.kind](api, owner)
 
 
+def forge_at(config: Config, url: str, number: int) -> Forge | None:
+    """The one that holds the issue or pull request with that address and number."""
+    for forge in config.forges:
+        if url.lower().startswith(f"{forge.url.lower()}/"):
+            return forge
+    # A forge writes its public address, which need not be the one by which we reach it.
+    for forge in config.forges:
+        with open_forge(config, forge) as client:
+            if (found := client.issues.find(number)) and found.url == url:
+                return forge
+    return None
+
+
 @contextlib.contextmanager
 def _unless_answered(status: int) -> Iterator[None]:
     try:

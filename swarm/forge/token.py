@@ -23,12 +23,6 @@ def forge_of(config: Config, name: str) -> Forge:
     )
 
 
-def forge_at(config: Config, url: str) -> Forge | None:
-    """The one that holds the issue or pull request at that address."""
-    page = url.lower()
-    return next((each for each in config.forges if page.startswith(f"{each.url.lower()}/")), None)
-
-
 def token_of(config: Config, forge: Forge) -> str:
     try:
         token = reveal(forge.token, config.root).strip()

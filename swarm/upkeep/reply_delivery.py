@@ -9,8 +9,7 @@ from swarm.core import problems
 from swarm.core.events import record_on
 from swarm.core.outbox import payload_of
 from swarm.core.problems import Subject
-from swarm.forge.client import open_forge
-from swarm.forge.token import forge_at
+from swarm.forge.client import forge_at, open_forge
 from swarm.session import Swarm
 from swarm.store.shapes.card import IssueLink, MailLink
 from swarm.store.tables.conversations import HeardComment, OutsideReply, ReplyStatus
@@ -45,7 +44,7 @@ def deliver_reply(swarm: Swarm, row: Outbox) -> None:
 def _comment(swarm: Swarm, reply: OutsideReply, link: IssueLink) -> None:
     """Its heading is its own, so the issue itself says whether an earlier try got through."""
     number = link["number"]
-    if (forge := forge_at(swarm.config, link["url"])) is None:
+    if (forge := forge_at(swarm.config, link["url"], number)) is None:
         _undelivered(swarm, reply, f"issue #{number} {_NO_FORGE}")
         return
     with open_forge(swarm.config, forge) as client:
@@ -108,7 +107,7 @@ def close_issue(swarm: Swarm, row: Outbox) -> None:
     if task is None or task.state != "done":
         return
     link = cards.of(task)["issue"]
-    forge = forge_at(swarm.config, link["url"])
+    forge = forge_at(swarm.config, link["url"], link["number"])
     fault = _close(swarm, forge, link["number"]) if forge else _NO_FORGE
     fate = f"{fault}, so it was not closed" if fault else "is closed"
     text = f"Issue #{link['number']} {fate}."

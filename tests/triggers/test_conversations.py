@@ -77,6 +77,25 @@ def test_a_question_its_answer_a_correction_and_the_merge_that_closes_the_issue(
     assert forge.api("GET", f"/issues/{number}")["state"] == "closed"
 
 
+def test_a_forge_may_call_itself_by_another_address_than_ours(make_swarm, forge, tmp_path):
+    if forge.kind == "gitea":
+        forge.api("POST", "/labels", name="Agent", color="#00aabb")
+    ours = forge.config()["forge"] | {"url": forge.url.replace("127.0.0.1", "localhost")}
+    desk = Talker(make_swarm, {"issues": "agent", "replies": "auto"}, tmp_path, forge=ours)
+    desk.configure(children={"fixer": desk.agent | {"domain": ["src"], "land": "pull_request"}})
+    commit_all(desk.root, {".gitignore": ".swarm\nswarm.yaml\n", "src/a": "old\n"})
+    forge.push(desk.root)
+    labelled(desk, forge)
+    desk.run("cron-swarm handoff send --to fixer --relay --text Mend")
+    desk.run("cron-swarm handoff reply --text Soon; echo new > src/a", "fixer")
+    assert ["Soon" in each for each in posted(forge)] == [True]
+    (pull,) = forge.pulls()
+    assert "For #1." in pull["body"]
+    forge.merge(pull["number"])
+    desk.poll()
+    assert forge.api("GET", "/issues/1")["state"] == "closed"
+
+
 @on_the_stand_in
 def test_an_issue_closed_by_hand_after_the_merge_cancels_nothing(desk, forge):
     desk.configure(children={"fixer": desk.agent | {"domain": ["src"], "land": "pull_request"}})

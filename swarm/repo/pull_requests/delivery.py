@@ -10,11 +10,11 @@ from swarm.core import problems
 from swarm.core.outbox import enqueue
 from swarm.core.problems import Subject
 from swarm.core.pull_requests import known_for, request_look
-from swarm.forge.client import Client, open_forge
+from swarm.forge.client import Client, forge_at, open_forge
 from swarm.forge.remote import Remote
 from swarm.forge.safe_text import inert, markdown, quotation
 from swarm.forge.shapes import BranchQueued, Pull
-from swarm.forge.token import forge_at, forge_of
+from swarm.forge.token import forge_of
 from swarm.repo.changes import conflict_text
 from swarm.repo.destination import Ready
 from swarm.repo.pull_requests.commits import next_update
@@ -153,7 +153,8 @@ def _its_issue(swarm: Swarm, task: Handoff) -> str:
         top = tx.get(Handoff, task.tree) or task
     if (issue := cards.of(top).get("issue")) is None:
         return ""
-    is_here = forge_at(swarm.config, issue["url"]) == forge_of(swarm.config, task.receiver)
+    its_forge = forge_at(swarm.config, issue["url"], issue["number"])
+    is_here = its_forge == forge_of(swarm.config, task.receiver)
     if is_here and top.id == task.id:
         return f"Closes #{issue['number']}.\n\n"
     name = f"#{issue['number']}" if is_here else issue["url"]  # a number would mean another there

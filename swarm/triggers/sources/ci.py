@@ -8,9 +8,9 @@ from swarm.config.model import Config, Forge, Node, Trigger
 from swarm.core.arrivals import unfinished_tasks
 from swarm.core.marks import BRANCH_CI, BranchCi, Colour
 from swarm.forge.branch_heads import Head, head_of
-from swarm.forge.client import Client, open_forge
+from swarm.forge.client import Client, forge_at, open_forge
 from swarm.forge.remote import Remote
-from swarm.forge.token import forge_at, forge_of
+from swarm.forge.token import forge_of
 from swarm.store.tables.handoffs import Handoff
 from swarm.tasks import cards, lifecycle
 from swarm.triggers.contents import Contents
@@ -139,7 +139,7 @@ def _cancel_unless_it_was_the_fix(intake: Intake, task: Handoff, head: Head) -> 
         return
     config = intake.swarm.config
     for link in filter(None, (cards.of(each).get("pull_request") for each in tree)):
-        if forge := forge_at(config, link["url"]):  # a part may be another team's
+        if forge := forge_at(config, link["url"], link["number"]):  # a part may be another team's
             with open_forge(config, forge) as client:
                 if client.pull(link["number"]).state == "merged":
                     return
