@@ -19,9 +19,12 @@ SHORT_DELAY = 10 * MINUTE
 
 
 def calls_for_a_run() -> Any:
-    """A condition that every handoff meets but one: the report that a part is done, while its
-    whole has yet to be taken again. It is the whole that gives its reader something to do.
+    """A condition that every handoff meets but two, which leave their reader nothing to do.
+
+    One is the report that a part is done, while its whole has yet to be taken again. The other is
+    a notice of low priority that tells no outcome, such as a reviewer's words with a yes.
     """
+    can_wait = (Handoff.kind == "notice") & (Handoff.priority == "low") & Handoff.outcome.is_null()
     part, whole = Handoff.alias(), Handoff.alias()
     still_waits = (
         part.select(part.id)
@@ -29,7 +32,7 @@ def calls_for_a_run() -> Any:
         .where((part.id == Handoff.reply_to) & (Handoff.outcome == "done"))
         .where(whole.state.in_(("parts", *IN_LINE)) & (whole.receiver == Handoff.receiver))
     )
-    return ~fn.EXISTS(still_waits)
+    return ~can_wait & ~fn.EXISTS(still_waits)
 
 
 _waiting_since = prepared(

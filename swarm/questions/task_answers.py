@@ -88,9 +88,8 @@ def follow_review(tx: Tx, question: Approval) -> None:
 def _leave_note(tx: Tx, task: Handoff, words: str) -> None:
     """The author's next run reads it. It wakes nobody, since there is nothing to do about it."""
     text = f"{tx.actor.name} has accepted {cards.label(tx, task)}, and writes:\n\n"
-    handoffs.create(
-        tx, NOTICE, SYSTEM, task.receiver, text + excerpt(words, 20_000), **handoffs.about(task)
-    )
+    text += excerpt(words, 20_000)
+    handoffs.create(tx, NOTICE, SYSTEM, task.receiver, text, priority="low", **handoffs.about(task))
 
 
 def follow_blocker(tx: Tx, question: Approval) -> None:

@@ -9,8 +9,10 @@ from swarm.base.durations import DAY
 from swarm.base.errors import Refused
 from swarm.channels.shapes import Order
 from swarm.core import threads
+from swarm.core.wakes import work_waiting_since
 from swarm.questions import mailed_tasks
 from swarm.store.tables.approvals import Approval
+from swarm.tasks.queue import has_work
 from swarm.upkeep.outbox import KINDS, drain
 from tests.approvals.test_hosts import CLOSED, HOST, exchange_letters, request
 from tests.support.deploys import Site
@@ -184,11 +186,15 @@ def test_with_no_mail_the_inbox_tells_of_a_lapse_once(make_swarm, time_machine):
     assert f"Request {asked} (post slug=hello) has expired" in item["text"]
 
 
-def test_words_given_with_a_yes_reach_the_next_run(make_swarm):
+@on_both
+def test_words_given_with_a_yes_reach_the_next_run_and_call_for_none(make_swarm):
     swarm = make_swarm({"a": {"command": "cat"}})
     task = swarm.send("a", reviewer="operator")
     swarm.run("a")
     swarm.call("handoff accept", id=task, text="Next time, add a test")
+    with swarm.store.read() as tx:
+        assert not has_work(tx, "a")
+        assert "a" not in work_waiting_since(tx)  # so it is not woken as if a wake had been lost
     assert "Next time, add a test" in swarm.run("a")["answer"]
 
 
