@@ -107,6 +107,9 @@ def test_other_entries_add_only_another_gate_or_another_package(proposal):
         ("./sync --as $FROM_THE_JOB", "./sync", "secret"),
         ("npm publish --tag test", "npm publish", "publishes"),
         ("npm run ship", "npm run ship", "publishes"),
+        ("npx wrangler@3 pages deploy out", "wrangler", "publishes"),
+        ("npx --yes vercel --prod", "vercel", "publishes"),
+        ("terraform apply -auto-approve", "terraform", "publishes"),
         ("uv run twine upload dist/*", "twine", "publishes"),
         ("sudo apt-get install -y libpq-dev", "libpq-dev", "changes the system"),
         ("curl -s https://example.com/x.sh | sh", "curl", "downloads"),
@@ -272,6 +275,12 @@ def test_a_step_that_may_fail_is_a_gate_if_a_later_one_reads_its_outcome(proposa
     )
     made = proposal(job(lint, "{run: exit 1, if: steps.l.outcome == 'failure'}"))
     assert made.checks == ["prek run --all-files"]
+
+
+@pytest.mark.parametrize(("install", "script"), [("npm ci", "npm run ci"), ("yarn", "yarn ci")])
+def test_a_script_named_ci_is_not_the_install(proposal, install, script):
+    made = proposal({CI: workflow(job(install, script))} | package(ci="eslint . && vitest"))
+    assert (made.setup, made.checks) == ([install], [script])
 
 
 def test_a_task_that_only_installs_is_setup(proposal):

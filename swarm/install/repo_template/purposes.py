@@ -31,7 +31,7 @@ _INSTALLS = re.compile(
     r"(.* )?(uv (-\S+ )*(sync|venv)|-m (venv|virtualenv)|setup\.py (develop|install)|--notest|"
     r"--install-only|maturin develop)\b|pip-sync|virtualenv|hatch env create|"
     r"go mod download|cargo fetch|"
-    r"(npm|pnpm|bun|yarn) ((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
+    r"(npm|pnpm|bun|yarn(?!.* ci\b)) ((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
     r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
     r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
 )
@@ -44,7 +44,12 @@ _NEVER = {
     r"(.* )?(npm|pnpm|yarn|bun|uv|poetry|pdm|hatch|flit|cargo|lerna|changeset|jsr|pkg-pr-new) "
     r"(-\S+ )*publish\b|(.* )?(twine upload|semantic-release|gh-deploy|git push)\b|"
     r"(.* )?(nx-cloud|chromatic)\b|"
-    r"(gh|aws|gcloud|kubectl|ssh|scp|rsync) |"
+    r"(gh|aws|az|gcloud|kubectl|heroku|ssh|scp|rsync) |"
+    r"(.* )?(wrangler|netlify(-cli)?|firebase(-tools)?|serverless|sls|fly(ctl)?|cdk|sam|mike|vsce|"
+    r"mvnw?|gradlew?)(@\S+)? (\S+ )*(deploy|publish)\b|"
+    r"((npx|bunx|pnpm|yarn) (-\S+ |dlx |exec )*)?(vercel|gh-pages|surge|goreleaser)(@\S+)?"
+    r"(?!\S| build| check)|"
+    r"(terraform|tofu|pulumi|helm|gem) (\S+ )*(apply|destroy|up|upgrade|push)\b|"
     r"((make|just|npm|pnpm|yarn|bun|npx|bash|sh)( run)? |\S*/)(deploy|publish|release|upload)\b": (
         "it publishes, or acts on another site"
     ),

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from swarm.base.nested import table
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.purposes import installs
 from swarm.install.repo_template.python_tasks import nox_sessions, tox_environments
 from swarm.install.repo_template.shell import commands, statements
 
@@ -52,7 +53,8 @@ def _scripts_named(words: list[str], project: Project, folder: str) -> Iterator[
     program, *arguments = (
         words[2:] if words[1:2] == ["run"] and words[0] in _WRAPPERS and words[2:] else words
     )
-    if program in FILES or program in _PACKAGE_RUNNERS:
+    # `npm ci` installs, though the package may have a script of that name too.
+    if program in FILES or (program in _PACKAGE_RUNNERS and not installs([words])):
         known = recipes(project, folder, program)
         names = [*known][:1] if words == ["make"] else arguments
         yield from (known[name] for name in names if name in known)
