@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import subprocess
 
 import pytest
 import yaml
@@ -281,6 +282,21 @@ def test_a_step_that_may_fail_is_a_gate_if_a_later_one_reads_its_outcome(proposa
 def test_a_script_named_ci_is_not_the_install(proposal, install, script):
     made = proposal({CI: workflow(job(install, script))} | package(ci="eslint . && vitest"))
     assert (made.setup, made.checks) == ([install], [script])
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "./test.sh 2>&1 | tee log",
+        "./test.sh || status=$?\nexit $status",
+        "./test.sh | cat || failed=1\nexit ${failed:-0}",
+    ],
+)
+def test_a_check_fails_when_its_gate_does(proposal, tmp_path, script):
+    [check] = proposal(job(script)).commands
+    (tmp_path / "test.sh").write_text("#!/bin/sh\nexit 3")
+    (tmp_path / "test.sh").chmod(0o755)
+    assert subprocess.run(check, cwd=tmp_path).returncode == 3
 
 
 def test_a_task_that_only_installs_is_setup(proposal):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from swarm.install.repo_template import purposes
 from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Step
-from swarm.install.repo_template.shell import commands, statements
+from swarm.install.repo_template.shell import commands, masked, statements
 from swarm.system.secrets import is_named_as_secret
 
 LONGEST_STEP = 21_000  # characters, as on GitHub
@@ -20,6 +20,9 @@ _SETS_STATE = re.compile(
 _FOR_LATER_STEPS = re.compile(r"""\becho ([^\n;>]+?) *>> *"?\$\{?GITHUB_(ENV|PATH)\}?"?""")
 # Options that choose a part of the work. A check does all of it.
 _PART = re.compile(r" --(shard|splits|shard-id|num-shards|to-ref)[= ]\S+( --group[= ]\d+)?")
+# A step may note each failure and exit with it last. A check has to fail by itself.
+_NOTES_A_FAILURE = re.compile(r""" *\|\| *\w+=(\w+|"?\$\?"?|\$\(\([^()]*\)\))$""")
+_EXITS_WITH_A_VARIABLE = re.compile(r"""exit "?\$\{?\w+(:?-\d)?\}?"?""")
 # These only change how CI's log looks, or say where its own machine keeps things.
 _OF_NO_USE = re.compile(
     r".*COLOR.*|CI|TERM|.*_NO_PROGRESS|PIP_\w*VERSION\w*|UV_(SYSTEM_)?PYTHON\w*|\w*CACHE_DIR"
@@ -58,6 +61,8 @@ class JobShell:
             text = re.sub(r" --from-ref[= ]\S+", " --all-files", text)
             if purposes.only_shows(text) or self._lacks_a_value(text, step):
                 continue
+            if _EXITS_WITH_A_VARIABLE.fullmatch(text):
+                continue
             if text in ("popd", "cd -"):
                 folders = folders[:-1] or folders
             elif moved := re.fullmatch(r"""(?:cd|pushd) (["']?)([\w./ @-]+)\1""", text):
@@ -69,7 +74,8 @@ class JobShell:
                     given = [f"{k}={shlex.quote(v)}" for k, v in env.items() if k in used]
                     self._exported = list(dict.fromkeys(given + prelude))
             else:
-                yield Statement(text, "" if folders[-1] == "." else folders[-1], env, (*prelude,))
+                folder = "" if folders[-1] == "." else folders[-1]
+                yield _able_to_fail(Statement(text, folder, env, (*prelude,)))
 
     def _lacks_a_value(self, text: str, step: Step) -> bool:
         """If so it is left out, and what it would have set is lacking too."""
@@ -94,6 +100,20 @@ class JobShell:
             if not text.startswith(("echo ", "printf ")):
                 self._leave_out(text, reason)
         return bool(reason)
+
+
+def _able_to_fail(statement: Statement) -> Statement:
+    """`pytest | tee log` would pass whatever the tests do."""
+    text, prelude = statement.text, statement.prelude
+    own = list(commands(text))
+    if not purposes.gates_of(own):
+        return statement
+    is_piped = re.search(r"(?<!\|)\|(?!\|)", masked(text)) and purposes.gates_of(own[:1])
+    # Behind a pipe, `grep` may be the judge, and `head` cuts its writer short.
+    is_judged_later = any(words[0] in ("grep", "head") for words in own)
+    if is_piped and not is_judged_later and "pipefail" not in " ".join(prelude):
+        prelude = (*prelude, "set -o pipefail")
+    return statement._replace(text=_NOTES_A_FAILURE.sub("", text), prelude=prelude)
 
 
 def _fits(text: str) -> bool:
