@@ -4,6 +4,7 @@ import re
 import tomllib
 from pathlib import Path
 
+from swarm.store.tables.handoffs import PUBLIC
 from tests.docs import states
 
 ROOT = Path(__file__).parents[2]
@@ -31,3 +32,11 @@ def test_the_layers_are_those_that_are_enforced():
 
 def test_the_states_and_events_are_those_of_the_table():
     assert states.page() == PAGE, "run `make docs`"
+
+
+def test_the_picture_of_a_tasks_life_shows_real_statuses():
+    concepts = (ROOT / "docs/concepts.md").read_text()
+    picture = concepts.partition("## A task's life")[2].split("```")[1]
+    drawn = set(re.findall(r"\[(.+?)\]", picture))
+    real = {" on ".join(filter(None, shown)) for shown in PUBLIC.values()}
+    assert {"open", "done"} <= drawn <= real

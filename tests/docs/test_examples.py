@@ -1,8 +1,10 @@
 """Runs the docs. A page's `sh` fences run in order in a fresh swarm, and its `yaml` must be valid.
 
-A `yaml` fence that starts with `name:` becomes the swarm.yaml. What cannot be run here, such as
+A `yaml` fence that starts with `name:` becomes the swarm.yaml. In a `console` fence, each `$` line
+runs too, and must print the lines below it, but for their numbers. What cannot be run here, such as
 sudo or a real mail account, is in `text` fences, whose `cron-swarm` lines must still parse.
-The comment `<!-- new swarm -->` starts afresh within a page.
+The comment `<!-- new swarm -->` starts afresh within a page, and `<!-- wait for deploy N -->` stands
+for the moment that a reader takes.
 """
 
 import os
@@ -24,6 +26,9 @@ from tests.support.programs import REPO, require_sandbox
 
 PAGES = [REPO / "README.md", *sorted((REPO / "docs").rglob("*.md"))]
 _FILES_THAT_THE_READER_WRITES = re.compile(r"does not exist|is not on PATH")
+_WAIT_FOR_DEPLOY = r"""```sh
+timeout 60 sh -c 'until cron-swarm deploy show \1 | grep -q succeeded; do sleep 0.2; done'
+```"""
 
 
 def fences(text, *languages):
@@ -39,8 +44,10 @@ def pages_with(*languages):
 def walkthroughs():
     for page in PAGES:
         for number, text in enumerate(page.read_text().split("<!-- new swarm -->"), 1):
-            if fences(text, "sh"):
-                yield pytest.param(fences(text, "sh", "yaml"), id=f"{page.name}-{number}")
+            timed = re.sub(r"<!-- wait for deploy (\d+) -->", _WAIT_FOR_DEPLOY, text)
+            if fences(timed, "sh", "console"):
+                steps = fences(timed, "sh", "console", "yaml")
+                yield pytest.param(steps, id=f"{page.name}-{number}")
 
 
 def test_the_readme_leads_to_every_page():
@@ -90,27 +97,36 @@ def test_its_yaml_is_valid(page, tmp_path):
 
 
 @pytest.mark.parametrize("steps", list(walkthroughs()))
-def test_its_commands_run(steps, make_swarm):
+def test_its_commands_run(steps, make_swarm, tmp_path_factory):
     require_sandbox()
     swarm = make_swarm({"none": {}})
     swarm.path.unlink()
     if not any("cron-swarm init" in body for _, body in steps):
         assert swarm.cli("init", "--template", "minimal").code == 0
-    lines = [
-        body if language == "sh" else f"printf %s {shlex.quote(body)} >swarm.yaml"
-        for language, body in steps
-        if language == "sh" or body.startswith("name:")
-    ]
+    outputs, lines, shown = tmp_path_factory.mktemp("outputs"), [], {}
+    for language, body in steps:
+        if language == "sh":
+            lines.append(body)
+        elif language == "console":
+            for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", body, re.M):
+                file = outputs / str(len(shown))
+                shown[file] = output
+                lines.append(f"{{ {command}; }} 2>&1 | tee {file} >&2")
+        elif body.startswith("name:"):
+            lines.append(f"printf %s {shlex.quote(body)} >swarm.yaml")
     path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-exc", "\n".join(lines)],
+        ["bash", "-o", "pipefail", "-exc", "\n".join(lines)],
         cwd=swarm.root,
-        env=os.environ | {"PATH": path},
+        env=os.environ | {"PATH": path, "TZ": "UTC"},
         stdin=subprocess.DEVNULL,
         capture_output=True,
         text=True,
     )
     assert done.returncode == 0, done.stderr[-2000:]
+    for file, output in shown.items():
+        printed = _without_numbers(file.read_text())
+        assert [line for line in _without_numbers(output) if line not in printed] == [], printed
 
 
 @pages_with("text")
@@ -119,6 +135,12 @@ def test_the_commands_that_it_only_shows_parse(page):
     text = text.replace("\\\n", " ")
     for line in re.findall(r"^(?:\$ )?(?:\w+=\S+ )*(cron-swarm .*)", text, re.M):
         parse(line)
+
+
+def _without_numbers(output):
+    """Its lines, less what differs between runs: times, ages, and so the widths of columns."""
+    lines = (" ".join(re.sub(r"\d+[smhd]?", "#", line).split()) for line in output.splitlines())
+    return [line for line in lines if line not in ("", "…")]
 
 
 def _whole(settings):
