@@ -3,8 +3,8 @@
 A `yaml` fence that starts with `name:` becomes the swarm.yaml. In a `console` fence, each `$` line
 runs too, and must print the lines below it, but for their numbers. What cannot be run here, such as
 sudo or a real mail account, is in `text` fences, whose `cron-swarm` lines must still parse.
-The comment `<!-- new swarm -->` starts afresh within a page, and `<!-- wait for deploy N -->` stands
-for the moment that a reader takes.
+The comment `<!-- new swarm -->` starts afresh within a page, and `<!-- wait for deploy N -->`
+stands for the moment that a reader takes.
 """
 
 import os
