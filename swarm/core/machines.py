@@ -47,6 +47,8 @@ def differing_configs(tx: Tx) -> list[list[str]]:
 
     A machine that has not been seen since the newest config appeared may well have it too.
     """
+    if not tx.engine.is_shared:
+        return []
     known = sightings(tx)
     first_seen: dict[str, float] = {}
     for each in sorted(known.values(), key=lambda each: each.since):

@@ -113,7 +113,7 @@ def subject_exists(tx: Tx, problem: Problem) -> bool:
     if problem.host not in (None, this_machine(tx)) and problem.host not in sightings(tx):
         return False
     # Where machines differ, another may have what this one's config lacks.
-    return _is_in_config(tx, problem) or (tx.engine.is_shared and bool(differing_configs(tx)))
+    return _is_in_config(tx, problem) or bool(differing_configs(tx))
 
 
 def _is_in_config(tx: Tx, problem: Problem) -> bool:

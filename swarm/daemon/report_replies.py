@@ -4,13 +4,13 @@ import re
 
 from swarm.base.actor import OPERATOR
 from swarm.base.durations import parse_duration
-from swarm.base.letters import YES, Said
+from swarm.base.letters import Said
 from swarm.base.text import excerpt
 from swarm.core import messages
 from swarm.holds import pauses
 from swarm.holds.resume import resume_node
 from swarm.questions import task_answers
-from swarm.questions.replies import reply_to
+from swarm.questions.replies import for_an_agent, reply_to
 from swarm.session import Swarm
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.threads import Thread
@@ -53,9 +53,7 @@ def _answer_report(swarm: Swarm, tx: Tx, report: Handoff, said: Said) -> str | N
     is_from_node = report.sender in tx.config.nodes
     if is_from_node and (steered := _steer(tx, report.sender, said)):
         return steered
-    words = said.typed + (
-        f"\n\n({YES} is how the operator says yes.)" if said.verdict == "yes" else ""
-    )
+    words = for_an_agent(said)
     if not words:
         return "Nothing was done: your reply has no words of its own."
     task = tx.get(Handoff, report.reply_to) if report.reply_to else None

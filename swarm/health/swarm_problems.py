@@ -118,8 +118,6 @@ def _where(survey: Survey) -> str:
 
 
 def configs_differ(survey: Survey) -> Iterator[Symptom]:
-    if not survey.tx.engine.is_shared:
-        return
     if groups := differing_configs(survey.tx):
         newest, *older = groups
         yield Symptom(

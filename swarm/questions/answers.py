@@ -108,7 +108,7 @@ def _why_over(swarm: Swarm, tx: Tx, question: Approval) -> str | None:
     else:
         return None
     # Another machine's swarm.yaml may still have what this one's lacks.
-    return None if why and tx.engine.is_shared and differing_configs(tx) else why
+    return None if why and differing_configs(tx) else why
 
 
 def _tell_of_lapses(tx: Tx, lapsed: list[Approval]) -> None:

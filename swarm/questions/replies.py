@@ -47,12 +47,17 @@ def reply_to(swarm: Swarm, tx: Tx, question: Approval, said: Said) -> str | None
     return "\n\n".join(filter(None, (told, _pass_on(tx, question, said))))
 
 
+def for_an_agent(said: Said) -> str:
+    """Gives the reply as it was typed, with what a bare yes means."""
+    if said.verdict == "yes":
+        return f"{said.typed}\n\n({YES} is how the operator says yes.)"
+    return said.typed
+
+
 def _decision(question: Approval, said: Said) -> tuple[Decision, str] | None:
     words_mean = kind_named(question.kind).words_mean
-    if said.verdict == "yes" and words_mean == "approved":  # the agent reads it as it is
-        return "approved", f"{said.typed}\n\n({YES} is how the operator says yes.)"
     if said.verdict == "yes":
-        return "approved", said.words
+        return "approved", for_an_agent(said) if words_mean == "approved" else said.words
     if words_mean:
         return None if said.is_thanks or not said.typed else (words_mean, said.typed)
     return ("rejected", said.words) if said.verdict == "no" else None

@@ -2,6 +2,7 @@
 
 from swarm.base.durations import DAY, HOUR, MINUTE
 from swarm.base.errors import SwarmError
+from swarm.base.instants import is_within
 from swarm.channels.notify import notify
 from swarm.core import problems, runs, wakes
 from swarm.core.outbox import payload_of
@@ -61,7 +62,7 @@ def _ask_for_lost_wakes(survey: Survey) -> None:
         if not (node and node.wake) or name in survey.live or tx.now - since < WAKE_LOST_AFTER:
             continue
         latest = runs.list_runs(tx, node=name, status=None, after=None, limit=1)
-        is_fresh = latest and tx.now - (latest[0].ended_at or 0) < WAKE_LOST_AFTER
+        is_fresh = latest and is_within(latest[0].ended_at, tx.now, WAKE_LOST_AFTER)
         if is_fresh or wakes.wake_asked_for(tx, name) or holds.pause_of(tx, name):
             continue
         if has_work(tx, name) and queue.is_worth_a_wake(tx, node):

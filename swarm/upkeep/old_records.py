@@ -82,7 +82,7 @@ def prune_dead_keys(tx: Tx) -> int:
 
 def prune_former_nodes(tx: Tx) -> int:
     """What is kept for nodes that have left. Where machines differ, another may still have one."""
-    if tx.engine.is_shared and differing_configs(tx):
+    if differing_configs(tx):
         return 0
     known = {*tx.config.nodes, *tx.config.renames, OPERATOR, SYSTEM}
     return node_state.forget_others(tx, known)
