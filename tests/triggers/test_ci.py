@@ -6,9 +6,11 @@ import pytest
 
 from swarm.base.durations import HOUR, MINUTE
 from swarm.store.tables.outbox import Outbox
+from tests.support.git import commit_all
 from tests.support.model_nodes import ROLE, model
 from tests.support.model_server import ModelServer, Shell, path_with
 from tests.support.programs import require_sandbox
+from tests.support.talkers import Talker
 from tests.support.triggers import Desk
 
 
@@ -93,3 +95,25 @@ def test_one_task_for_each_turn_to_red_and_one_request_while_nothing_is_new(
     forge.commit("main", {"src/a": "still broken\n"})
     job("failure")
     assert statuses(desk) == ["cancelled", "cancelled"]
+
+
+@pytest.mark.parametrize("forge", ["github"], indirect=True)
+@pytest.mark.parametrize("knows_of_the_merge", [False, True])
+def test_a_task_whose_part_has_mended_the_branch_is_not_cancelled(
+    make_swarm, forge, tmp_path, knows_of_the_merge
+):
+    desk = Talker(make_swarm, {"ci": "main"}, tmp_path, **forge.config())
+    desk.configure(children={"fixer": desk.agent | {"domain": ["src"], "land": "pull_request"}})
+    commit_all(desk.root, {".gitignore": ".swarm\nswarm.yaml\n", "src/a": "broken\n"})
+    forge.push(desk.root)
+    forge.status(forge.tip("main"), "failure", "test_a failed")
+    desk.poll()
+    desk.run("cron-swarm handoff send --to fixer --text Mend")
+    desk.run("echo mended > src/a", "fixer")
+    forge.merge(1)
+    if knows_of_the_merge:
+        desk.poll()
+    forge.status(forge.tip("main"), "success")
+    desk.poll()
+    desk.run("")
+    assert [desk.state(1), desk.state(2)] == ["done", "done"]

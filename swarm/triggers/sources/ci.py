@@ -12,7 +12,7 @@ from swarm.forge.client import Client, forge_at, open_forge
 from swarm.forge.remote import Remote
 from swarm.forge.token import forge_of
 from swarm.store.tables.handoffs import Handoff
-from swarm.tasks import cards, lifecycle
+from swarm.tasks import cards, conversations, lifecycle
 from swarm.triggers.contents import Contents
 from swarm.triggers.intake import Event, Intake
 
@@ -132,10 +132,10 @@ def _commits_since_green(
 
 
 def _cancel_unless_it_was_the_fix(intake: Intake, task: Handoff, head: Head) -> None:
-    """A task whose own change has landed ends as done, even if we have not yet seen the merge."""
+    """A task goes on if its change or a part's has landed, even if we have not seen the merge."""
     with intake.swarm.store.read() as tx:
-        tree = tx.all(Handoff.select().where((Handoff.tree == task.id) | (Handoff.id == task.id)))
-    if any(each.status == "done" and (each.work or {}).get("change") for each in tree):
+        tree = conversations.tree_of(tx, task)
+    if any(map(conversations.has_landed, tree)):
         return
     config = intake.swarm.config
     for link in filter(None, (cards.of(each).get("pull_request") for each in tree)):
