@@ -6,6 +6,12 @@ from pathlib import Path
 
 from bench.table import print_benchmarks
 
+# Those whose figures docs/performance.md gives. The others run only when they are named.
+IN_THE_MANUAL = (
+    *("week", "briefing", "setup", "commands", "daemon", "triggers"),
+    *("review", "search", "history", "memory", "forge"),
+)
+
 
 def benchmarks() -> list[str]:
     files = sorted(Path(__file__).parent.glob("[a-z]*.py"))
@@ -18,7 +24,7 @@ def main(names: list[str]) -> int:
         print(f"no benchmark {', '.join(unknown)}; there are: {', '.join(known)}", file=sys.stderr)
         return 2
     compileall.compile_dir(Path(__file__).parents[1] / "swarm", quiet=1)  # as pip does
-    return print_benchmarks([f"bench.{name}" for name in names or known])
+    return print_benchmarks([f"bench.{name}" for name in names or IN_THE_MANUAL])
 
 
 if __name__ == "__main__":

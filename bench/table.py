@@ -14,11 +14,11 @@ from swarm.base.text import one_line
 MOST_SECONDS = 360  # for one module
 _TO_CLEAN_UP = 30
 _FAILURE_PRINTED = 3
-_HEAD = "| work | measured | target | met |\n|---|---|---|---|"
+_HEAD = "| work | measured |\n|---|---|"
 
 
 def print_benchmarks(modules: list[str]) -> int:
-    """Returns 1 if any could not be run to its end. A missed target is only shown."""
+    """Returns 1 if any could not be run to its end. A missed target is only noted."""
     print(_HEAD, flush=True)
     has_failed = False
     for module in modules:
@@ -38,7 +38,9 @@ def print_benchmarks(modules: list[str]) -> int:
 def print_trial(rows: Iterable[Row]) -> int:
     """Returns 1 if a target is missed."""
     found = list(rows)
-    print(_HEAD, *map(_line, found), sep="\n")
+    print(_HEAD)
+    for row in found:
+        _print(row)
     return int(any(row.met is False for row in found))
 
 
@@ -47,7 +49,7 @@ def _print_rows(module: str) -> None:
     signal.alarm(MOST_SECONDS)
     try:
         for row in importlib.import_module(module).measure():
-            print(_line(row), flush=True)
+            _print(row)
     except BaseException as error:  # pytest's skip, for a missing program, is no Exception
         traceback.print_exc()
         _print_failure(module, f"{type(error).__name__}: {error}")
@@ -60,9 +62,10 @@ def _give_up(*_: object) -> None:
 
 def _print_failure(module: str, cause: str) -> None:
     cause = one_line(cause, 200).replace("|", "\\|")
-    print(_line(Row(f"`{module}`", f"failed: {cause}", "runs to its end", False)), flush=True)
+    _print(Row(f"`{module}`", f"failed: {cause}"))
 
 
-def _line(row: Row) -> str:
-    verdict = {True: "yes", False: "**no**", None: ""}[row.met]
-    return f"| {row.work} | {row.measured} | {row.target} | {verdict} |"
+def _print(row: Row) -> None:
+    print(f"| {row.work} | {row.measured} |", flush=True)
+    if row.met is False:
+        print(f"That misses its target: {row.target}", file=sys.stderr, flush=True)

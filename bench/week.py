@@ -1,4 +1,4 @@
-"""What results cost: one fixed week on the repo template, on the last release and on this code.
+"""What results cost: one fixed week on the repo template.
 
 Claude Code, git, the sandbox and the wakes are real. The model and GitHub are stand-ins.
 """
@@ -13,23 +13,18 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import yaml
 
-from bench.measure import Row, run
-from bench.table import print_trial
+from bench.measure import Row
 from tests.support.forges import Hosted
 from tests.support.git import commit_all
 from tests.support.github import GitHubStandIn
 from tests.support.model_server import ModelServer, Request, Shell, path_with
-from tests.support.programs import REPO
-from tests.support.release import RELEASES
 from tests.support.waiting import processes_naming, wait_for
 
-RELEASE = RELEASES[2]
 # Each issue's title, and the changes that it takes.
 WEEK = {
     "clean-1": ["clean-1"],
@@ -51,37 +46,26 @@ class Cost(NamedTuple):
     seconds: dict[str, float]  # from each issue's label to its first pull request
 
 
-def trial() -> Iterator[Row]:
+def measure() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name).resolve()
-        run(["git", "-C", REPO, "archive", "-o", folder / "release.tar", RELEASE, "swarm"])
-        run(["tar", "-xf", "release.tar"], cwd=folder)
-        for source in (folder, REPO):
-            run([sys.executable, "-m", "compileall", "-q", source / "swarm"])  # as pip does
-        with ThreadPoolExecutor() as pool:  # side by side, so that noise meets both alike
-            then, now = pool.map(play, (folder, REPO), (folder / "then", folder / "now"))
-
-    def both(field: str) -> str:
-        return f"{getattr(then, field):,} → {getattr(now, field):,}"
-
-    share = now.characters / then.characters
-    yield Row(f"model runs, on {RELEASE} → on this code", both("runs"))
-    yield Row("runs that only read news", both("without_a_task"), "none", not now.without_a_task)
-    yield Row("requests", both("requests"))
-    yield Row("characters sent", f"{both('characters')} ({share:.0%})", "half", share <= 0.5)
-    yield Row("waits for a tick", both("waits"))
-    for what in ("clean", "failing", "returned", "feature"):
-        seconds = (
-            statistics.mean(s for issue, s in cost.seconds.items() if issue.startswith(what))
-            for cost in (then, now)
-        )
-        yield Row(f"label to pull request: {what}", " → ".join(f"{s:.1f} s" for s in seconds))
+        cost = play(Path(name).resolve())
+    runs = f"{cost.runs}, of which {cost.without_a_task} only read news"
+    yield Row("a week of five issues: model runs", runs, "none for news", not cost.without_a_task)
+    yield Row("its requests to the model", f"{cost.requests}, with {cost.characters:,} characters")
+    yield Row("the times that its work waited for a tick", str(cost.waits))
+    seconds = (
+        statistics.mean(s for issue, s in cost.seconds.items() if issue.startswith(kind))
+        for kind in ("clean", "failing", "returned")
+    )
+    yield Row(
+        "from a label to its pull request: a clean fix / a failed check / a review round",
+        " / ".join(f"{each:.1f} s" for each in seconds),
+    )
 
 
-def play(source: Path, folder: Path) -> Cost:
-    folder.mkdir()
+def play(folder: Path) -> Cost:
     with contextlib.closing(GitHubStandIn(folder)) as github, ModelServer(_steps) as model:
-        team = _Team(source, folder, Hosted(github, folder), model)
+        team = _Team(folder, Hosted(github, folder), model)
         seconds = {title: team.see_through(title, len(parts)) for title, parts in WEEK.items()}
     begun = [each for each in model.requests if not _has_replied(each)]
     return Cost(
@@ -99,7 +83,7 @@ def _has_replied(request: Request) -> bool:
 
 
 def _steps(request: Request) -> list[Any]:
-    """The model acts alike on both: it reads, acts and answers."""
+    """The model reads, acts and answers."""
     node = re.findall(r"You are (\w+), one agent", request.prompt)[0]
     task = request.prompt.partition("## Your task")[2]
     if not task or (node == "lead" and "Its parts" in task):
@@ -131,12 +115,12 @@ def _sends(parts: list[str]) -> str:
 
 
 class _Team:
-    def __init__(self, source: Path, folder: Path, forge: Hosted, model: ModelServer) -> None:
+    def __init__(self, folder: Path, forge: Hosted, model: ModelServer) -> None:
         self.waits = 0
         self._forge, self._root = forge, folder / "project"
         self._path = self._root / "swarm.yaml"
         (home := folder / "home").mkdir()
-        self._env = {"PATH": path_with("claude"), "HOME": str(home), "PYTHONPATH": str(source)}
+        self._env = {"PATH": path_with("claude"), "HOME": str(home)}
         self._env["LANG"] = os.environ.get("LANG", "C.UTF-8")
         commit_all(self._root, _FILES)
         forge.push(self._root)
@@ -194,7 +178,3 @@ class _Team:
         if check:
             done.check_returncode()
         return done.stdout.decode()
-
-
-if __name__ == "__main__":
-    sys.exit(print_trial(trial()))

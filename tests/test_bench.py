@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import bench
-from bench.__main__ import benchmarks
+from bench.__main__ import IN_THE_MANUAL, benchmarks
 from bench.measure import growth_row
 from bench.runs import Runs, split_into_runs
 
@@ -43,17 +43,22 @@ def test_a_failure_is_a_row_and_stops_no_other_module(tmp_path):
     done = table_of(tmp_path, *MODULES)
     assert done.returncode == 1
     assert done.stdout.splitlines()[2:] == [
-        "| before | 1 |  |  |",
-        "| `raising` | failed: RuntimeError: a \\| b c | runs to its end | **no** |",
-        "| `dying` | failed: exit 7 | runs to its end | **no** |",
-        "| `hanging` | failed: SystemExit: not done in 2 s | runs to its end | **no** |",
-        "| slow | 3 s | 1 s | **no** |",
+        "| before | 1 |",
+        "| `raising` | failed: RuntimeError: a \\| b c |",
+        "| `dying` | failed: exit 7 |",
+        "| `hanging` | failed: SystemExit: not done in 2 s |",
+        "| slow | 3 s |",
     ]
     assert "missing took" in done.stderr
 
 
-def test_a_missed_target_is_no_failure(tmp_path):
-    assert table_of(tmp_path, "missing").returncode == 0
+def test_a_missed_target_is_noted_and_is_no_failure(tmp_path):
+    done = table_of(tmp_path, "missing")
+    assert (done.returncode, "That misses its target: 1 s" in done.stderr) == (0, True)
+
+
+def test_the_manuals_benchmarks_exist():
+    assert set(IN_THE_MANUAL) <= set(benchmarks())
 
 
 def test_a_ratio_is_taken_run_by_run():
