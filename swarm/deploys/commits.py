@@ -5,7 +5,7 @@ from zlib import crc32
 from swarm.base.errors import NotFound
 from swarm.base.text import one_line, printable, storable
 from swarm.config.model import Config
-from swarm.deploys.copies import CopiedFile, Version
+from swarm.deploys.copies import NOTHING, CopiedFile, Version
 from swarm.store.tables.approvals import PENDING, Approval, Deploy
 from swarm.store.transaction import Tx
 from swarm.system.git.command import Git, GitFailed
@@ -51,6 +51,14 @@ def version_at(git: Git, commit: str) -> Version:
         return text.encode(errors="surrogateescape")
 
     return Version(files, read)
+
+
+def version_shipped(tx: Tx, approval: Approval) -> Version:
+    """The files of a request's commit. It has none once git has cleared the commit away."""
+    commit, top = approval.details.get("commit"), repository_top(tx.config.root)
+    if commit and top and (git := Git(top)).commit_at(commit):
+        return version_at(git, commit)
+    return NOTHING
 
 
 def commits_between(git: Git, live: str | None, commit: str) -> list[str]:

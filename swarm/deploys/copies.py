@@ -26,6 +26,9 @@ class Version(NamedTuple):
     read: Callable[[CopiedFile], bytes]
 
 
+NOTHING = Version({}, lambda _: b"")
+
+
 def version_of(tx: Tx, approval_id: int) -> Version:
     files = {
         file.path: CopiedFile(file.path, file.digest, file.size, file.is_executable)

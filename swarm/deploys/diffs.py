@@ -10,7 +10,7 @@ from typing import NamedTuple
 from swarm.base.limits import KIB, format_size
 from swarm.base.text import printable, storable
 from swarm.deploys import commits, copies
-from swarm.deploys.copies import CopiedFile, Version
+from swarm.deploys.copies import NOTHING, CopiedFile, Version
 from swarm.deploys.requests import Shipment
 from swarm.store.orm import Column, columns_of
 from swarm.store.tables.approvals import Approval, Comparison
@@ -22,7 +22,6 @@ LONGEST_DIFF = 512 * KIB
 MOST_OF_A_COMMIT = 300  # files in the diff: each takes two calls of git
 _NAME_AT = len("changed ")
 _TOO_LONG = "=== too long:"
-_NOTHING = Version({}, lambda _: b"")
 
 
 class Compared(NamedTuple):
@@ -45,7 +44,7 @@ def compare(
     """
     node, target = shipment.node, shipment.target.name
     live = copies.live_deploy(tx, node, target, shipment.details, starts_now=starts_now)
-    before = copies.version_of(tx, live.id) if live else _NOTHING
+    before = copies.version_of(tx, live.id) if live else NOTHING
     after = Version({file.path: file for file in shipment.files}, read)
     since = copies.unsuccessful_since(tx, live) if live and undoes_failures else []
     for failed in since:
@@ -57,7 +56,7 @@ def compare(
         git = commits.git_of(tx.config)
         was = git.commit_at(tx.need(Approval, live.id).details["commit"]) if live else None
         log = commits.commits_between(git, was, shipment.commit)
-        before = commits.version_at(git, was) if was else _NOTHING
+        before = commits.version_at(git, was) if was else NOTHING
         after = commits.version_at(git, shipment.commit)
         listed, shown = _differences(before, after, redact, MOST_OF_A_COMMIT)
         changes, sections = changes + listed, sections + shown

@@ -8,6 +8,10 @@ from swarm.store.transaction import Tx
 from swarm.tasks.records import Checked
 
 _MOST_NAMES = 100
+# How the findings begin that are good or bad news. The others only ask for a closer look.
+CHECKS_PASSED = "Its checks passed"
+TESTS_PROVE_IT = "Its tests fail without the rest of the change, and pass with it."
+CHECKS_FAILED = "This revert fails its checks"
 
 
 def checked_of(task: Handoff) -> Checked | None:
@@ -42,10 +46,10 @@ def findings_of(tx: Tx, task: Handoff, known_as: str | None = None) -> list[str]
 
 def _of_the_checks(tx: Tx, task: Handoff, checked: Checked, commit: str) -> str:
     if failure := (task.work or {}).get("failure"):
-        return f"This revert fails its checks: {failure}"
+        return f"{CHECKS_FAILED}: {failure}"
     if checked["checks"]:
         commands = _names(f"`{each['command']}`" for each in checked["checks"])
-        return f"Its checks passed at {commit}: {commands}"
+        return f"{CHECKS_PASSED} at {commit}: {commands}"
     node = tx.config.nodes.get(task.receiver)
     if node and node.checks:
         return "Its checks have yet to run. It lands only if they pass."
@@ -54,7 +58,7 @@ def _of_the_checks(tx: Tx, task: Handoff, checked: Checked, commit: str) -> str:
 
 def _of_the_files(checked: Checked) -> Iterator[str]:
     if checked["fails_without_change"]:
-        yield "Its tests fail without the rest of the change, and pass with it."
+        yield TESTS_PROVE_IT
     elif checked["fails_without_change"] is False:
         yield "Its tests pass without the rest of the change too, so they do not prove it."
     if names := _names(checked["altered_tests"]):

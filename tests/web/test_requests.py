@@ -1,6 +1,7 @@
 """Replies to strangers, a deploy's images, and what is shown after things have gone wrong."""
 
 import os
+import re
 import signal
 from base64 import b64decode
 
@@ -12,12 +13,14 @@ from swarm.deploys.upkeep import tend_deploys
 from swarm.questions import mailed_tasks
 from swarm.tasks import follow_ups
 from swarm.tasks.sends import send_from_outside
+from tests.approvals.test_commits import Project
 from tests.repo.team import Team
 from tests.support.deploys import Site
 from tests.support.waiting import wait_for
 from tests.web.browsing import do, press, tab_to, visit
 
-PIXEL = b64decode("R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=")
+PIXEL_AS_TEXT = "R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs="
+PIXEL = b64decode(PIXEL_AS_TEXT)
 SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 2" onload="top.wasRun = true">
 <script>top.wasRun = true</script><image href="/from-the-svg.png"/>
 <rect width="4" height="2" fill="#00f"/></svg>"""
@@ -104,6 +107,24 @@ def test_a_request_shows_its_frozen_images_and_runs_no_svg(page, board, make_swa
     do(page.locator("#main"), "Approve")
     expect(page.locator("#main h1")).to_contain_text("live")
     expect(images.locator("canvas")).to_have_count(2)
+
+
+def test_a_request_shows_the_images_of_its_commit(page, board, make_swarm):
+    site = Project(make_swarm)
+    site.commit("one", **{".gitignore": "*\n!/.git*\n!app.txt\n!*.svg\n!*.gif\n"})
+    site.commit("green", **{"logo.svg": SVG.replace("00f", "0f0")})
+    site.publish()
+    (site.root / "new.gif").write_bytes(PIXEL)
+    site.commit("blue", **{"logo.svg": SVG})
+    request = site.request()
+    site.commit("red", **{"logo.svg": SVG.replace("00f", "f00")})
+    board(site.swarm)
+    expect(visit(page, "inbox").locator("figure")).to_have_count(2)
+    images = visit(page, f"approvals/{request}").locator("#images")
+    expect(images.locator("canvas")).to_have_count(2)
+    colours = [each.evaluate(COLOUR) for each in images.locator("canvas").all()]
+    assert colours == [[0, 255, 0, 255], [0, 0, 255, 255]]
+    expect(images.locator("img")).to_have_attribute("src", re.compile(re.escape(PIXEL_AS_TEXT)))
 
 
 def test_after_a_killed_deploy_the_way_back_is_to_the_last_good_one(page, board, make_swarm):

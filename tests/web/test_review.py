@@ -164,6 +164,62 @@ def test_a_version_that_was_only_read_counts_and_its_remarks_are_kept(make_swarm
     assert "On a/one, line 1 of version 1: Too short" in team.why(task)
 
 
+def test_a_finger_remarks_on_a_range_and_on_what_only_an_earlier_version_had(
+    make_swarm, board, page
+):
+    team = Team(make_swarm, {"a/values.py": HUNDRED}, reviewer="operator")
+    task = team.do("sed -i 's/= 50 /= 51 /' a/values.py; echo slip > a/one")
+    page.set_viewport_size(PHONE)
+    board(team.swarm)
+    main, values = visit(page, f"handoffs/{task}"), file_named(page, "a/values.py")
+    values.get_by_role("button", name="Remark on line 49").click()
+    for line in (52, 48):
+        values.get_by_role("button", name="More lines").click()
+        values.locator(f"[data-line='{line}'] button").click()
+    values.get_by_label("Your remark on lines 48–52").fill("All of these")
+    do(main, "Return")
+    assert "on a/values.py:48-52\n> All of these" in team.why(task)
+
+    team.run("sed -i 's/_50 = 51 /_50 = 52 /' a/values.py; echo 1 > a/one")
+    press(main, "Read it")
+    values.get_by_role("button", name="Remark on removed line 50").click()
+    page.keyboard.type("Of the base")
+    press(main, "Since you last read it", "link")
+    expect(values.locator(".row.out")).to_contain_text("value_50 = 51")
+    expect(main.locator(".remark")).to_have_count(0)  # that line 50 is another
+    values.get_by_role("button", name="Remark on removed line 50").click()
+    page.keyboard.type("That was right")
+    # It is as the base has it again, so the whole change does not have this file.
+    file_named(page, "a/one").get_by_role("button", name="Remark on added line 1").click()
+    page.keyboard.type("Why undo it?")
+    page.reload()
+    expect(main.locator(".remark")).to_have_count(2)
+    do(main, "Return")
+    for words in (
+        "on a/values.py:50, before the change\n> Of the base",
+        "On a/values.py, line 50 (removed since version 1): That was right\n| value_50 = 51  #",
+        "On a/one, line 1: Why undo it?\n| 1",
+    ):
+        assert words in team.why(task)
+
+
+def test_remarks_stay_with_their_swarm_and_go_on_signing_out(make_swarm, board, page):
+    team = Team(make_swarm, reviewer="operator")
+    task = team.do("echo uno > a/one")
+    board(team.swarm)
+    main = visit(page, f"handoffs/{task}")
+    main.get_by_role("button", name="Remark on added line 1").click()
+    page.keyboard.type("Private")
+    team.swarm.configure({"a": team.node}, name="another")
+    page.reload()
+    expect(main.locator(".row.in")).to_be_visible()
+    expect(main.locator(".remark")).to_have_count(0)
+    assert "Private" in page.evaluate("JSON.stringify(localStorage)")
+    do(page.locator("#app"), "Sign out")
+    expect(page.locator("#door")).to_be_visible()
+    assert "Private" not in page.evaluate("JSON.stringify(localStorage)")
+
+
 def test_colours_follow_the_whole_file_and_alter_nothing():
     texts = ['s = """\n', "if <i> & 1\n", '"""\n', "if\tx:\u00a0\n"]
     lines = [Line("+", None, number, text) for number, text in enumerate(texts, 1)]

@@ -32,8 +32,11 @@ def export(screen: Screen, copy: ExportedCopy) -> None:
 
 
 def files(screen: Screen, copy: list[CopyEntry]) -> None:
-    rows = ((file["change"], format_size(file["size"]), file["path"]) for file in copy)
-    screen.table(("change", "size", "path"), rows, "It has no files, or its copy is gone.")
+    rows = (
+        (f["change"], format_size(f["size"]), "commit" if f["in_commit"] else "copy", f["path"])
+        for f in copy
+    )
+    screen.table(("change", "size", "in", "path"), rows, "It has no files, or its copy is gone.")
 
 
 def fetch(screen: Screen, file: FetchedCopy) -> None:

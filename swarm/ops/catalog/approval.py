@@ -10,7 +10,8 @@ from swarm.base.text import quoted
 from swarm.core import approvals
 from swarm.core.approvals import ApprovalRecord
 from swarm.deploys import renewals
-from swarm.deploys.copies import comparison_of, files_of, version_of
+from swarm.deploys.commits import version_shipped
+from swarm.deploys.copies import NOTHING, Version, comparison_of, files_of, version_of
 from swarm.deploys.deploys import DeployRecord, deploy_json, doubt_about_live
 from swarm.deploys.diffs import compare
 from swarm.deploys.frozen_files import take_snapshot
@@ -57,6 +58,7 @@ class ApprovalDetails(ApprovalWithDeploy):
 
 class CopyEntry(TypedDict):
     path: str
+    in_commit: bool  # it is a file of the commit that a target's `ref` ships
     size: int
     change: Literal["added", "changed", "same"]
     compared_with: int | None  # the request whose copy has the earlier version
@@ -122,20 +124,29 @@ def files(
         int | None, Param("Compare with this deploy, not the one in its diff.", metavar="ID")
     ] = None,
 ) -> list[CopyEntry]:
-    """List a request's frozen files, and which of them are new or changed."""
+    """List a request's frozen files and those of its commit, and which are new or changed."""
     approval = approvals.find(tx, approval_id)
     if against is None and (comparison := comparison_of(tx, approval.id)):
         against = comparison.against
-    before = {file.path: file.digest for file in files_of(tx, against)} if against else {}
-    return [
-        {
-            "path": file.path,
-            "size": file.size,
-            "change": _change(before.get(file.path), file.digest),
-            "compared_with": against if file.path in before else None,
-        }
-        for file in files_of(tx, approval.id)
-    ]
+    earlier, entries = tx.get(Approval, against or 0), list[CopyEntry]()
+    for in_commit in (False, True):
+        before = _version(tx, earlier, in_commit) if earlier else NOTHING
+        digests = {file.path: file.digest for file in before.files.values()}
+        entries += [
+            {
+                "path": file.path,
+                "in_commit": in_commit,
+                "size": file.size,
+                "change": _change(digests.get(file.path), file.digest),
+                "compared_with": against if file.path in digests else None,
+            }
+            for file in _version(tx, approval, in_commit).files.values()
+        ]
+    return entries
+
+
+def _version(tx: Tx, approval: Approval, of_its_commit: bool) -> Version:
+    return version_shipped(tx, approval) if of_its_commit else version_of(tx, approval.id)
 
 
 def _change(old: str | None, new: str) -> Literal["added", "changed", "same"]:
@@ -147,9 +158,11 @@ def fetch(
     tx: Tx,
     approval_id: Id,
     path: Annotated[str, Param("As `approval files` lists it.", positional=True)],
+    in_commit: Annotated[bool, Param("Take it from the commit that it ships.")] = False,
 ) -> FetchedCopy:
     """Print one of a request's frozen files, of up to 10 MiB."""
-    copy = version_of(tx, approvals.find(tx, approval_id).id)
+    approval = approvals.find(tx, approval_id)
+    copy = _version(tx, approval, in_commit)
     if (file := copy.files.get(path)) is None:
         raise NotFound(
             f"request {approval_id} has no file {quoted(path)}",
@@ -158,7 +171,9 @@ def fetch(
     if file.size > LARGEST_FETCHED:
         raise TooLarge(
             f"{quoted(path)} has {format_size(file.size)}, and the limit is 10 MiB",
-            f"write it out with: cron-swarm approval export {approval_id} FOLDER",
+            f"check out commit {approval.details['commit']} to see it"
+            if in_commit
+            else f"write it out with: cron-swarm approval export {approval_id} FOLDER",
         )
     return {"path": path, "size": file.size, "base64": b64encode(copy.read(file)).decode()}
 

@@ -19,6 +19,7 @@ from swarm.core.runs import RunStatus, time_taken
 from swarm.health.spend import price_text
 from swarm.health.usage import budget_text, cost_text, run_cost_text
 from swarm.ops.uploads import is_url
+from swarm.tasks.findings import CHECKS_PASSED
 from swarm.web.pages import texts, words
 from swarm.web.pages.command_links import with_links
 from swarm.web.pages.visit import Context
@@ -75,6 +76,7 @@ _environment = Environment(
 _environment.globals |= {
     "address": _address,
     "count_of": count_of,
+    "CHECKS_PASSED": CHECKS_PASSED,
     "HANDOFF_STATUSES": get_args(Status),
     "RUN_STATUSES": get_args(RunStatus),
 }
@@ -90,6 +92,7 @@ _environment.filters |= {
     "document": texts.document,
     "duration": format_duration,
     "excerpt": excerpt,
+    "finding_tone": words.finding_tone,
     "json": partial(json.dumps, indent=2, ensure_ascii=False),
     "log_line": _log_line,
     "one_line": texts.line_of,

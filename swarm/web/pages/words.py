@@ -2,6 +2,7 @@
 
 from swarm.core.approvals import ApprovalRecord
 from swarm.ops.catalog.approval import StandingApproval
+from swarm.tasks.findings import CHECKS_FAILED, CHECKS_PASSED, TESTS_PROVE_IT
 
 _TONES = {
     word: tone
@@ -30,6 +31,12 @@ _WAYS = {"board": "the board", "command": "a command", "auto": "AUTO", "rollback
 
 def tone(word: str) -> str:
     return _TONES.get(word, "plain")
+
+
+def finding_tone(finding: str) -> str:
+    if finding.startswith((CHECKS_PASSED, TESTS_PROVE_IT)):
+        return "good"
+    return "bad" if finding.startswith(CHECKS_FAILED) else "warn"
 
 
 def decision(approval: ApprovalRecord) -> str:

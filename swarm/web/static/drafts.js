@@ -3,6 +3,9 @@
 const PREFIX = "cron-swarm.draft ";
 const attached = new Map(); // files cannot be stored, so they last only until a reload
 
+// Another swarm may be served at this address later, and its tasks have the same numbers.
+export const draftKey = (subject) => `${PREFIX}${document.getElementById("app").dataset.swarm} ${subject}`;
+
 const named = (form) => [...form.elements].filter((each) => each.name);
 const valueOf = (field) => (field.type === "checkbox" ? field.checked : field.value);
 const isTyped = (field) => ["text", "textarea", "file"].includes(field.type);
@@ -13,10 +16,10 @@ export const valuesOf = (form) => Object.fromEntries(named(form).map((each) => [
 export function keepDraft(subject, form, blank, rest) {
   if (!named(form).some((each) => isTyped(each) && each.value !== blank[each.name])) return dropDraft(subject);
   attached.set(subject, [...(form.querySelector("[type=file]")?.files ?? [])]);
-  localStorage.setItem(PREFIX + subject, JSON.stringify({ ...rest, values: valuesOf(form) }));
+  localStorage.setItem(draftKey(subject), JSON.stringify({ ...rest, values: valuesOf(form) }));
 }
 
-export const draftOf = (subject) => JSON.parse(localStorage.getItem(PREFIX + subject));
+export const draftOf = (subject) => JSON.parse(localStorage.getItem(draftKey(subject)));
 
 // Gives the line that tells of it.
 export function restoreDraft(subject, form) {
@@ -41,11 +44,10 @@ function fileList(files) {
 
 export function dropDraft(subject) {
   attached.delete(subject);
-  localStorage.removeItem(PREFIX + subject);
+  localStorage.removeItem(draftKey(subject));
 }
 
 export function forgetDrafts() {
-  for (const name of Object.keys(localStorage)) {
-    if (name.startsWith(PREFIX)) dropDraft(name.slice(PREFIX.length));
-  }
+  attached.clear();
+  for (const name of Object.keys(localStorage)) if (name.startsWith(PREFIX)) localStorage.removeItem(name);
 }

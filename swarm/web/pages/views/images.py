@@ -1,4 +1,4 @@
-"""The images among a request's frozen files, which its diff cannot show."""
+"""The images among a request's frozen files and in its commit, which its diff cannot show."""
 
 from pathlib import PurePosixPath
 

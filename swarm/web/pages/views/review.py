@@ -70,7 +70,7 @@ class Reading:
 
     @cached_property
     def files(self) -> list[ChangedFile]:
-        return [file for span in self.spans for file in changes.changed_files(span)]
+        return _files_in(self.spans)
 
     def size(self) -> Size:
         work, ends = self.task.work or {}, [(span.old, span.new) for span in self.spans]
@@ -120,10 +120,9 @@ def change_files(visit: Visit) -> Context:
 def _files(reading: Reading, start: int, most: int) -> Context:
     files, read = reading.files[start : start + most], versions.last_read(reading.task)
     compared = reading.compared_with(read["number"]) if read and not reading.since else None
-    news = [
-        file for span in (compared[0] if compared else ()) for file in changes.changed_files(span)
-    ]
+    news = _files_in(compared[0]) if compared else []
     new_names = {side.name for file in news for side in (file.old, file.new)}
+    in_whole = {file.new.name for file in (_files_in(reading.whole) if reading.since else files)}
     measures = changes.measured(files)
     rows = [
         {
@@ -133,12 +132,17 @@ def _files(reading: Reading, start: int, most: int) -> Context:
             "notes": [*_notes(reading, file)],
             "measure": measures[file],
             "is_new": file.new.name in new_names,
+            "is_undone": file.new.name not in in_whole,
             "address": reading.address("lines", file=index),
         }
         for index, file in enumerate(files, start)
     ]
     left = max(len(reading.files) - start - most, 0)
     return {"files": rows, "left": left, "next": reading.address("files", start=start + most)}
+
+
+def _files_in(spans: list[Span]) -> list[ChangedFile]:
+    return [file for span in spans for file in changes.changed_files(span)]
 
 
 def _notes(reading: Reading, file: ChangedFile) -> Iterator[str]:
@@ -163,7 +167,7 @@ def change_lines(visit: Visit) -> Context:
     reading, index = _same_reading(visit), visit.number("file") or 0
     if index >= len(reading.files):
         raise NotFound("the change has no such file", "reload the page")
-    file, task = reading.files[index], reading.task
+    file = reading.files[index]
     if reading.is_in_review and "read" in visit.query:
         _note_read(visit, reading)
     lines = changes.lines_of(file, reading.secrets)
@@ -189,8 +193,7 @@ def change_lines(visit: Visit) -> Context:
         "depth": depth,
         "unfold": lambda fold: reading.address("lines", file=index, **fold._asdict()),
         "next": next_start and reading.address("lines", file=index, start=next_start, **more),
-        # Beside an earlier version, a removed line has no number that its author would know.
-        "takes_remarks": (" +" if reading.since else " +-") if task.status == "review" else "",
+        "takes_remarks": reading.is_in_review,
     }
 
 

@@ -1,9 +1,12 @@
 // What a reviewer has written and ticked, which this browser keeps until the verdict is given.
 
-const keyOf = (task) => `cron-swarm.review.${task}`;
+import { draftKey } from "../drafts.js";
 
-// A remark is {id, version, name, first, last, text}. Its lines are absent if it is on a whole
-// file, and negative if they were removed. `read` holds the contents of the files that were read.
+const keyOf = (task) => draftKey(`review ${task}`);
+
+// A remark is {id, version, since, name, first, last, quote, text}. Its lines are absent if it is on
+// a whole file, and negative if they were removed. It has `since` if it is on something that only the
+// comparison with that version shows. `read` holds the contents of the files that were read.
 export const draftsOf = (task) => ({ remarks: [], read: [], ...JSON.parse(localStorage.getItem(keyOf(task))) });
 
 export function changeDrafts(task, change) {
@@ -27,8 +30,9 @@ export function placeOf({ name, first, last }) {
   return first === last ? `${name}:${first}` : `${name}:${first}-${Math.abs(last)}`;
 }
 
-export function linesInWords({ first, last }) {
+export function linesInWords({ first, last, since }) {
   if (!first) return "the file";
   const numbers = first === last ? `line ${Math.abs(first)}` : `lines ${Math.abs(first)}–${Math.abs(last)}`;
-  return first < 0 ? `removed ${numbers}` : numbers;
+  if (first > 0) return numbers;
+  return since ? `${numbers} (removed since version ${since})` : `removed ${numbers}`;
 }

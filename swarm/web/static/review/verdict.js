@@ -94,11 +94,13 @@ function addRemarks({ target }) {
   if (!VERDICTS.includes(button?.dataset.op)) return;
   const { id, result_version } = JSON.parse(button.dataset.args);
   sending = draftsOf(id).remarks;
-  const live = sending.filter((each) => each.version === result_version);
+  const live = sending.filter((each) => each.version === result_version && !each.since);
   const args = { id, result_version, remark: live.map((each) => `${placeOf(each)}: ${each.first ? "" : "\n"}${each.text}`) };
-  // The lines of an earlier version are gone, so those remarks go into the words.
-  const outdated = sending.filter((each) => !live.includes(each));
-  const words = outdated.map((each) => `On ${each.name}, ${linesInWords(each)} of version ${each.version}: ${each.text}`);
+  // The change does not have the lines of the others, so those go into the words, with their lines.
+  const words = sending.filter((each) => !live.includes(each)).map((each) => {
+    const said = `On ${placeInWords(each, each.version !== result_version)}: ${each.text}`;
+    return [said, ...(each.quote ?? []).map((line) => `| ${line}`)].join("\n");
+  });
   if (words.length) args.text = words.join("\n\n");
   button.dataset.args = JSON.stringify(args);
   const usual = button.dataset.op === "handoff/return" ? "changes" : "note";
@@ -117,9 +119,12 @@ function fieldsWith(remarks) {
   return fields.dataset.set;
 }
 
+const placeInWords = (remark, isOutdated) =>
+  `${remark.name}, ${linesInWords(remark)}${isOutdated ? ` of version ${remark.version}` : ""}`;
+
 function described(remark, isOutdated = false) {
   const [place, text] = ["small", "span"].map((tag) => document.createElement(tag));
-  place.textContent = `${remark.name}, ${linesInWords(remark)}${isOutdated ? ` of version ${remark.version}` : ""}`;
+  place.textContent = placeInWords(remark, isOutdated);
   text.textContent = remark.text;
   return [place, text];
 }
