@@ -60,6 +60,7 @@ def test_sending_a_task_and_following_it_live(page, server, swarm):
     expect(page.locator(".history")).to_contain_text("Shorter, please")
     swarm.call("handoff claim", "writer")
     swarm.call("handoff done", "writer", text="Short")
+    page.get_by_role("button", name="Read it").click()
     confirm(page, "Accept")
     assert swarm.handoff(task["id"])["status"] == "done"
     page.reload()
