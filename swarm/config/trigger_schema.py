@@ -22,19 +22,23 @@ def _glob(value: Any, root: Path) -> str:
 
 class TriggerSection(Section):
     issues: Annotated[v.Line, Field(max_length=100)] | None = None
-    """A label: each open issue of the `forge` that someone with write access gave it."""
+    """A label. Each open issue of the `forge` becomes a task once someone with write access gives
+    it that label."""
     ci: v.Branch | None = None
-    """A branch of the `forge`: each time that its CI turns red."""
+    """A branch of the `forge`. A task is made each time that its CI turns red."""
     mail: v.Email | None = None
-    """An address: each new mail to it in the swarm's mailbox."""
+    """An address. Each new mail to it in the swarm's mailbox becomes a task."""
     files: Annotated[str, v.reader(_glob)] | None = None
-    """A pattern such as `inbox/*.pdf`: each new or changed file."""
+    """A pattern such as `inbox/*.pdf`. Each new or changed file becomes a task."""
     webhook: v.Secret | None = None
-    """A secret: each `POST /hooks/NODE/TRIGGER` to `serve` that is signed with it, or bears it."""
+    """A secret. Each `POST /hooks/NODE/TRIGGER` to `serve` that is signed with it, or bears it,
+    becomes a task."""
     command: v.Command | None = None
-    """A command, run in the node's sandbox: each line `{"key": …, "text": …}` that it prints."""
+    """A command that runs in the node's sandbox. Each line `{"key": …, "text": …}` that it prints
+    becomes a task."""
     task: Annotated[v.Text, Field(max_length=20_000)] | None = None
-    """A text: your own task, sent at each time of `schedule` unless the last one is unfinished."""
+    """The text of a task of yours. It is sent at each time of `schedule`, unless the last one is
+    unfinished."""
     schedule: v.When | None = None
     """When a `task` is sent, written as a node's schedule is."""
     every: v.Duration = 5 * MINUTE
