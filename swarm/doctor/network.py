@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from swarm.backends.accounts import model_of
 from swarm.base.errors import SwarmError
-from swarm.base.hosts import GATEWAY_PORT
+from swarm.base.hosts import GATEWAY_PORT, Host, is_listed, parse_entry
 from swarm.base.text import listing
 from swarm.config.model import Backend, Config, Node, Secret
 from swarm.core import approvals
@@ -21,13 +21,14 @@ from swarm.system.environment import bare_python
 from swarm.system.paths import real
 from swarm.system.secrets import is_named_as_secret
 
-# It dials only a port that the doctor holds. A name under .invalid is nobody's.
+_NOBODY = Host("doctor.invalid", 443)  # no name under .invalid is anyone's
+# It dials only a port that the doctor holds.
 _TRIAL = """
 import socket, sys
-gateway, ours = map(int, sys.argv[1:])
+gateway, ours = map(int, sys.argv[1:3])
 if socket.socket().connect_ex(("127.0.0.1", ours)) == 0:
     print("can reach this machine's ports")
-for host in (f"127.0.0.1:{ours}", "doctor.invalid:443"):
+for host in (f"127.0.0.1:{ours}", *sys.argv[3:]):
     with socket.create_connection(("127.0.0.1", gateway)) as call:
         call.sendall(f"CONNECT {host} HTTP/1.1\\r\\nHost: {host}\\r\\n\\r\\n".encode())
         if not call.recv(100).startswith(b"HTTP/1.1 403"):
@@ -51,16 +52,18 @@ def try_network(config: Config, nodes: list[Node]) -> Iterator[Finding]:
 
 
 def _prove_closed(config: Config, node: Node) -> Finding:
+    is_wide = is_listed(_NOBODY, map(parse_entry, node.network or ()))  # as by `"*"`
+    unlisted = [] if is_wide else [f"{_NOBODY.name}:{_NOBODY.port}"]
     with socket.create_server(("127.0.0.1", 0)) as ours, trial_place(config, node) as place:
         ports = (str(GATEWAY_PORT), str(ours.getsockname()[1]))
-        argv = [str(bare_python()), "-ISc", _TRIAL, *ports]
+        argv = [str(bare_python()), "-ISc", _TRIAL, *ports, *unlisted]
         finished = place.execute(argv, stdin=b"", timeout=60)
     faults = finished.stdout.splitlines()
     if faults or finished.exit_code:
         what = listing(faults) if faults else f"has no gateway: {finished.stderr[-200:]}"
         raise SwarmError(f"a run of {node.name} {what}", "check that `bwrap` is the real one")
-    message = f"a run of {node.name} is refused an unlisted name and this machine's ports"
-    return Finding("network", "ok", message)
+    refused = "this machine's ports" if is_wide else "an unlisted name and this machine's ports"
+    return Finding("network", "ok", f"a run of {node.name} is refused {refused}")
 
 
 def _default(config: Config, nodes: list[Node]) -> Iterator[Finding]:

@@ -79,6 +79,12 @@ def test_doctor_proves_it_closed_and_names_the_open_nodes(make_swarm, monkeypatc
     assert doctor(swarm, "network")[1] == ("failed", "a run of shut can reach this machine's ports")
 
 
+def test_doctor_expects_no_name_to_be_refused_where_every_public_host_is_listed(make_swarm):
+    require_sandbox()
+    swarm = make_swarm({"a": CLOSED | {"command": "true", "network": ["*"]}})
+    assert doctor(swarm, "network") == [("ok", "a run of a is refused this machine's ports")]
+
+
 def test_doctor_names_the_credentials_that_stay_inside(make_swarm):
     require_sandbox()
     login = Path.home() / ".claude/.credentials.json"
