@@ -15,7 +15,7 @@ def test_each_answer_leads_to_the_part_with_the_change(make_swarm):
     (part,) = (each["id"] for each in swarm.handoff(sent)["parts"])
     assert "1 review in the inbox" in swarm.cli("status").out
     assert f"task {part} among its parts" in swarm.cli("handoff", "accept", sent).err
-    assert f"cron-swarm handoff diff {part}" in swarm.cli("handoff", "diff", sent).err
+    assert swarm.call("handoff diff", id=sent) == swarm.call("handoff diff", id=part)
     swarm.cli("handoff", "accept", part)
     refused = swarm.cli("handoff", "revert", sent)
     assert (refused.code, f"cron-swarm handoff revert {part}" in refused.err) == (3, True)

@@ -31,7 +31,7 @@ def diff(caller: Caller, task_id: Id) -> TaskDiff:
     # This loads all of `repo`, which the other `handoff` commands do without.
     from swarm.repo.history import task_diff  # noqa: PLC0415
 
-    task = _changer(caller, task_id, "diff")
+    task = _changer(caller, task_id, "diff", or_its_only_part=True)
     with caller.swarm.store.read(caller.actor) as tx:
         if not can_read_change(tx, task):
             raise Refused(f"task {task.id} changes another repository", f"ask {task.receiver}")
@@ -67,14 +67,16 @@ def revert(caller: Caller, task_id: Id, text: Why = None) -> HandoffRecord:
         return handoff_json(find(tx, undoing["id"]))
 
 
-def _changer(caller: Caller, task_id: int, verb: str) -> Handoff:
+def _changer(caller: Caller, task_id: int, verb: str, *, or_its_only_part: bool = False) -> Handoff:
     """People name the task that they sent, but its change is often made by a part of it."""
     with caller.swarm.store.read(caller.actor) as tx:
         task = find(tx, task_id)
         if task.branch or task.commits:
             return task
-        parts = [part.id for part in tasks_below(tx, task) if part.branch or part.commits]
+        parts = [part for part in tasks_below(tx, task) if part.branch or part.commits]
+    if or_its_only_part and len(parts) == 1:
+        return parts[0]
     if parts:
-        commands = listing(f"cron-swarm handoff {verb} {part}" for part in parts)
+        commands = listing(f"cron-swarm handoff {verb} {part.id}" for part in parts)
         raise Refused(f"task {task.id} has no change of its own", f"for its parts: {commands}")
     return task
