@@ -299,6 +299,13 @@ def test_a_check_fails_when_its_gate_does(proposal, tmp_path, script):
     assert subprocess.run(check, cwd=tmp_path).returncode == 3
 
 
+@pytest.mark.parametrize("step", ["npx prisma migrate deploy", "psql -f a.sql", "npm run db:seed"])
+def test_what_fills_the_database_is_setup(proposal, step):
+    steps = job("npm ci", step, "npm run build", "npm test", services="{db: {image: postgres}}")
+    made = proposal({CI: workflow(steps)} | package(build="vite build"))
+    assert (made.setup, made.checks) == (["npm ci", step], ["npm run build", "npm test"])
+
+
 def test_a_task_that_only_installs_is_setup(proposal):
     files = {"Makefile": "first:\n\tpip install -r dev.txt\nci:\n\tpytest\n"}
     made = proposal({CI: workflow(job("echo 'a; b'", "make", "make ci"))} | files)

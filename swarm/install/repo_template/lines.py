@@ -197,7 +197,12 @@ class _Reader:
             nothing = Omission("the job", self.job.source, NO_GATES)
             return Reading(self.job, left_out=self.left_out or [nothing])
         reading = Reading(self.job, left_out=self.left_out)
-        installs = [at for at in range(gates[0]) if lines[at].is_install]
+        # The agent and the reviewer need the database's tables too.
+        installs = [
+            at
+            for at, line in enumerate(lines[: gates[0]])
+            if line.is_install or purposes.fills_a_database(line.behind)
+        ]
         for at, line in enumerate(lines):
             # What is built after the installs is built from the change, so that is a check.
             is_built = _BUILT.search(line.text)

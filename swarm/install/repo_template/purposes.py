@@ -35,6 +35,10 @@ _INSTALLS = re.compile(
     r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
     r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
 )
+_FILLS_A_DATABASE = re.compile(
+    r"(psql|createdb|createuser) |"
+    r"(.*[ :])?(migrate|alembic upgrade|db[ :](push|upgrade|seed|setup))( |$)"
+)
 _OWN_TOOLS = "this machine's own toolchain is used"
 NEEDS_DOCKER = "it needs Docker"
 NEEDS_BROWSER = "it needs a browser that CI downloads"
@@ -105,6 +109,10 @@ def is_plumbing(own: Commands) -> bool:
 
 def installs(own: Commands) -> bool:
     return any(map(_INSTALLS.match, _lines(own)))
+
+
+def fills_a_database(behind: Commands) -> bool:
+    return any(map(_FILLS_A_DATABASE.match, _lines(behind)))
 
 
 def rewrites(behind: Commands) -> bool:
