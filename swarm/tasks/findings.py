@@ -1,8 +1,10 @@
 """What we, and never its agent, have to say of a change: as a record, and in words."""
 
+import shlex
 from collections.abc import Iterable, Iterator
 
 from swarm.base.text import listing, one_line
+from swarm.config.words import as_typed
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks.records import Checked
@@ -48,7 +50,7 @@ def _of_the_checks(tx: Tx, task: Handoff, checked: Checked, commit: str) -> str:
     if failure := (task.work or {}).get("failure"):
         return f"{CHECKS_FAILED}: {failure}"
     if checked["checks"]:
-        commands = _names(f"`{each['command']}`" for each in checked["checks"])
+        commands = _names(f"`{as_typed(shlex.split(c['command']))}`" for c in checked["checks"])
         return f"{CHECKS_PASSED} at {commit}: {commands}"
     node = tx.config.nodes.get(task.receiver)
     if node and node.checks:

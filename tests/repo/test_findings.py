@@ -1,13 +1,17 @@
 """What cron-swarm itself says of a change, and where a reviewer finds that."""
 
+import html
 import shlex
 import sys
 
 import pytest
 
 from swarm.config.check_purposes import gates_named, telling_words
+from swarm.upkeep.outbox import drain
 from tests.support.git import commit_all
+from tests.support.mail import mail_servers, post, text_of  # noqa: F401
 from tests.support.swarms import script
+from tests.support.telegram import telegram  # noqa: F401
 
 # Each file under a/tests is a script that must pass.
 SUITE = script("for each in a/tests/*; do sh $each || exit; done")
@@ -89,6 +93,18 @@ def test_it_says_that_there_are_no_checks_or_that_nothing_has_changed(team):
     team.set(checks=[])
     findings = [team.swarm.handoff(team.do(work))["findings"] for work in (FIX, "true")]
     assert findings == [["Nothing was run on it: a has no checks."], ["It has no change to land."]]
+
+
+def test_they_lead_a_review_as_it_arrives_by_mail_and_on_telegram(team, post, telegram):  # noqa: F811
+    team.swarm.configure({"a": team.node}, **post.config(), **telegram.config())
+    team.set(checks=[["bash", "-ec", "test 'a b' && sh unit.sh"]])
+    team.do(f"{FIX}; {EMPTY_TEST}; echo All is proven")
+    drain(team.swarm.opened, ["mail", "telegram"])
+    mail, message = post.wait_for("All is"), telegram.wait_for("All is")
+    for text in text_of(mail), html.unescape(message["text"]):
+        said = ("`test 'a b' && sh unit.sh`", "they do not prove it", "All is proven")
+        places = [" ".join(text.split()).index(each) for each in said]
+        assert places == sorted(places)
 
 
 def test_a_revert_that_fails_lists_the_checks_that_have_run(team):
