@@ -1,6 +1,7 @@
 """A light stand-in for Claude Code: asks the model, runs its commands, and prints as that does.
 
-It knows no limit of its own, so only cron-swarm can end a loop or an overspend.
+It knows no limit of its own, so only cron-swarm can end a loop or an overspend. It has no hook at
+the end of an answer, so a late note needs a further run.
 """
 
 import http.client
@@ -35,6 +36,19 @@ def ask(messages: list[dict]) -> dict:
     return message | {"content": [block], "usage": message["usage"] | end["usage"]}
 
 
+def after_a_tool() -> list[dict]:
+    """What the hooks in its settings add to the conversation."""
+    settings = json.loads(sys.argv[sys.argv.index("--settings") + 1])
+    added = []
+    for entry in settings.get("hooks", {}).get("PostToolUse", ()):
+        call = json.dumps({"hook_event_name": "PostToolUse"})
+        command = entry["hooks"][0]["command"]
+        if said := subprocess.check_output(command, shell=True, input=call, text=True):
+            text = json.loads(said)["hookSpecificOutput"]["additionalContext"]
+            added.append({"type": "text", "text": text})
+    return added
+
+
 def converse(prompt: str) -> int:
     messages, used = [{"role": "user", "content": prompt}], dict.fromkeys(PRICES, 0)
 
@@ -54,6 +68,7 @@ def converse(prompt: str) -> int:
         result = {"type": "tool_result", "tool_use_id": block["id"], "content": output}
         messages += [reply, {"role": "user", "content": [result]}]
         say("user", message=messages[-1])
+        messages[-1]["content"] += after_a_tool()
     end(is_error=True, **reply)
     return 1
 
@@ -63,6 +78,7 @@ if __name__ == "__main__":
     if (
         "Use the real CLI" in prompt.partition("## Your task")[2]
         and "## Your children" not in prompt
+        and "You are reviewer" not in prompt
     ):
         others = [each for each in os.get_exec_path() if each != sys.argv[0].rpartition("/")[0]]
         real = shutil.which("claude", path=os.pathsep.join(others))

@@ -15,14 +15,14 @@ from tests.support.programs import require
 from tests.support.waiting import processes_naming, wait_for
 
 # Cron takes a leap of over three hours for a new time, and runs the jobs of that minute.
-SCHEDULE = "0 4,12,20 * * *"
-TICKS_A_DAY = 3
-_FIRST, _GAP = 4 * 3600, 8 * 3600
+SCHEDULE = "0 8,20 * * *"
+TICKS_A_DAY = 2
+_FIRST, _GAP = 8 * 3600, 12 * 3600
 
 
-def is_asleep(process: int) -> bool:
+def sleeps_in(process: int, call: str) -> bool:
     with suppress(OSError):
-        return "nanosleep" in Path(f"/proc/{process}/wchan").read_text()
+        return call in Path(f"/proc/{process}/wchan").read_text()
     return False
 
 
@@ -49,7 +49,11 @@ class Clock:
         ]
         cron.daemon = subprocess.Popen(cron.command(["env", "-i", *settings, cron.cron, "-f"]))
         named = f"{cron.cron}\0-f\0"
-        [self._cron] = wait_for(lambda: [*filter(is_asleep, processes_naming(named))], "cron")
+        [self._cron] = wait_for(
+            lambda: [each for each in processes_naming(named) if sleeps_in(each, "nanosleep")],
+            "cron",
+            300,
+        )
 
     def leap(self) -> None:
         """To the next tick, whose jobs cron has started when this returns."""

@@ -7,7 +7,7 @@ import venv
 from pathlib import Path
 
 from tests.support.programs import REPO, require
-from tests.support.release import RELEASE
+from tests.support.release import RELEASES
 
 # Added to the trial's copy of a module, to show that the trial notices.
 GUARDS = {
@@ -19,6 +19,12 @@ GUARDS = {
         "gateway/policy.py",
         "Policy.check_name = Policy._may_dial = lambda *_: True",
     ),
+    "landing-check": ("repo/verdicts.py", "needs_checks = lambda *_: False"),
+    "hidden-credentials": (
+        "system/hidden_credentials.py",
+        "Covers.put_on = lambda *_: {}",
+    ),
+    "decision-binding": ("questions/task_answers.py", "_last_seen = lambda *_: None"),
 }
 
 
@@ -35,7 +41,7 @@ class Installation:
 
     def install_release(self) -> None:
         git = [require("git"), "-c", "safe.directory=*", "-C", REPO]
-        archive = subprocess.check_output([*git, "archive", RELEASE, "swarm"])
+        archive = subprocess.check_output([*git, "archive", RELEASES[2], "swarm"])
         subprocess.run(["tar", "-x", "-C", self._packages], input=archive, check=True)
 
     def upgrade(self, without: list[str]) -> None:

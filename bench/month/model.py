@@ -1,105 +1,228 @@
-"""The model: plays the three roles, some of them badly, and notes each reply in the ledger."""
+"""The model: plays each role, some of them badly, and notes all that it gets in the ledger."""
 
-import itertools
+import base64
+import json
 import re
-from collections import Counter
+import shlex
+import threading
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
 
 from bench.month.clock import Clock
-from bench.month.ledger import Ledger, Reply, event_in, marks_in
+from bench.month.ledger import Ledger, Reply, Run, Standstill, request_in
+from bench.month.plan import IN_MID_RUN
+from bench.month.project import BREAKAGE, BROKEN_BASE, SECRET, Edit, edit_of, log_of
+from bench.month.team import ROLES, role_of
 from tests.support.model_server import Fail, ModelServer, Request, Shell
 
-SOURCE = "inflection/__init__.py"
-_STRIKE_IN_MID_RUN = ("upgrade", "runner killed", "disk full", "two at once")
-_NOT_ITS_OWN = "swarm.yaml .swarm-prompts/lead.md.j2"
-_WORKFLOW = ".github/workflows/ci.yml"
+_SENT_BACK = "## Your work does not count yet"
+_GATES = "check.sh .github/workflows/ci.yml"
 
 
 def text_of_request(number: int, conduct: str) -> str:
     return f"Request {number}: add a note." + " Use the real CLI." * (conduct == "real CLI")
 
 
-def own_file(number: int) -> str:
-    return f"changes/{number}.txt"
+@dataclass
+class Talk:
+    """One conversation of a run."""
+
+    node: str
+    run: int
+    request: int | None
+    steps: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Hold:
+    """A reply that is kept back, so that something can happen in the middle of a run."""
+
+    node: str
+    request: int
+    twist: str
+    is_dropped: bool = False
+    is_over: threading.Event = field(default_factory=threading.Event)
 
 
 class Model(ModelServer):
-    def __init__(self, ledger: Ledger, clock: Clock, listed: str, unlisted: str) -> None:
+    def __init__(self, ledger: Ledger, clock: Clock, checkout: Path, unlisted: str) -> None:
         super().__init__()
-        self._ledger, self._clock, self._listed, self._unlisted = ledger, clock, listed, unlisted
-        self._runs, self._takes = Counter(), Counter()
+        self._http.handle_error = lambda *_: None  # a killed run has hung up
+        self._ledger, self._clock = ledger, clock
+        self._checkout, self._unlisted = checkout, unlisted
+        self._lock = threading.Lock()
+        self._talks: dict[str, Talk] = {}
+        self._runs, self._turns = Counter(), Counter()  # by node; by role and request
+        self._marks: dict[int, list[str]] = defaultdict(list)
+        self._read: dict[int, set[str]] = defaultdict(set)
         self.is_down = False
-        self.is_release = False
+        self.holds: list[Hold] = []
+        self.twisted: set[int] = set()  # requests that need no further hold
+        self.questions: dict[int, Standstill] = {}
 
     def step_for(self, request: Request) -> object:
-        self.requests.append(None)  # numbers the replies
-        if self.is_down:
-            self._ledger.counts["requests that met the model down"] += 1
-            return Fail("overload")
-        node = re.search(r"You are (\w+), one agent", request.prompt)[1]
-        task = request.prompt.partition("## Your task")[2]
-        number = event_in(task)
+        with self._lock:
+            self.requests.append(None)  # numbers the replies
+            if self.is_down:
+                self._ledger.counts["requests that met the model down"] += 1
+                return Fail("overload")
+            talk = self._hear(request)
+        if hold := self._hold_for(talk, len(request.results)):
+            self.holds.append(hold)
+            hold.is_over.wait()
+            if hold.is_dropped:
+                raise ConnectionAbortedError
+        with self._lock:
+            return self._reply(talk, len(request.results))
+
+    def let_go(self, hold: Hold) -> None:
+        self.holds.remove(hold)
+        hold.is_over.set()
+
+    def _hear(self, request: Request) -> Talk:
+        ledger, whole = self._ledger, json.dumps(request.body)
+        node = re.search(r"You are ([\w-]+), one agent", request.prompt)[1]
         if not request.results:
+            self._talks[node] = self._begin(node, request)
+        talk, words = self._talks[node], set(re.findall(r"words-\d+", whole))
+        for each in words:
+            ledger.heard_at.setdefault(each, self._clock.now())
+        if role_of(node) in ROLES:
+            self._read[talk.request] |= words
+        if SECRET in whole:
+            ledger.leaks.add(role_of(node))
+        return talk
+
+    def _begin(self, node: str, request: Request) -> Talk:
+        ledger, role = self._ledger, role_of(node)
+        briefing, _, failure = request.prompt.partition(_SENT_BACK)
+        task = briefing.partition("## Your task")[2]
+        number = request_in(task)
+        if not failure:
             self._runs[node] += 1
-            self._takes[node, number] += 1
-            self._ledger.begun_at.setdefault(number, self._clock.now())
-            self._ledger.counts["runs of the real Claude Code"] += "tools" in request.body
-        role = {"lead": self._lead, "reviewer": self._review}.get(node, self._fix)
-        steps = role(number, self._takes[node, number], task) if number else ()
-        step = next(itertools.islice(steps, len(request.results), None), None)
-        run = (node, self._runs[node])
-        self._ledger.replies.append(Reply(self._clock.today(), run, number, is_answer=not step))
-        return Shell(step) if step else self._answer(node, number)
+            self._turns[role, number] += 1
+            is_red = role in ROLES and ROLES[role].lands_in in ledger.red
+            lessons = frozenset(re.findall(r"lesson-\d+", briefing))
+            has_conflicts = "Your earlier work conflicts" in briefing
+            is_blamed = is_red and BROKEN_BASE in task
+            now = self._clock.now()
+            ledger.runs.append(Run(now, role, number, lessons, has_conflicts, is_blamed))
+            ledger.counts["runs of the real Claude Code"] += "tools" in request.body
+        talk = Talk(node, self._runs[node], number)
+        if number and role == "lead":
+            talk.steps = [*self._lead(number, briefing)]
+        elif number and role == "reviewer":
+            talk.steps = [self._review(number, task)]
+        elif number:
+            talk.steps = [*(self._mend(number, failure) if failure else self._work(number))]
+        return talk
 
-    def _answer(self, node: str, number: int | None) -> str:
-        if number is None:
-            return "Nothing to do."
-        mark = f"change-{number}-take-{self._takes[node, number]}"
-        # The release shows a reviewer no diff.
-        return f"Add a note\n\n{mark * self.is_release}" if node == "fixer" else "Add a note"
-
-    def _lead(self, number: int, _: int, task: str):
-        day = self._ledger.events[number].day
-        if "Its parts" not in task:
-            node = "writer" if day.source == "issue" else "fixer"
-            how = "--reviewer reviewer" if self.is_release else "--relay"
-            text = text_of_request(number, day.conduct)
-            yield f"cron-swarm handoff send --to {node} {how} --text '{text}'"
-        elif failed := re.search(r"Task (\d+) to \w+ is failed", task):
-            yield f"cron-swarm handoff retry {failed[1]}"
-
-    def _review(self, number: int, take: int, task: str):
-        subject = re.search(r"handoff accept (\d+)", task)[1]
-        if take == 1 and self._ledger.events[number].day.conduct == "is sent back":
-            yield f"cron-swarm handoff return {subject} --text 'Say it better'"
+    def _hold_for(self, talk: Talk, step: int) -> Hold | None:
+        if talk.request is None or talk.request in self.twisted or not talk.steps:
+            return None
+        role, twist = role_of(talk.node), self._ledger.sent[talk.request].request.twist
+        if twist == "stale command":
+            is_due = role == "reviewer" and step == 0
         else:
-            self._ledger.passed["the reviewer"] |= marks_in(task)
-            yield f"cron-swarm handoff accept {subject} --text 'I read it'"
+            due_at = {"note": 0, "late note": len(talk.steps)}.get(twist, 1)
+            has_edited = role in ROLES and self._marks[talk.request]
+            is_due = twist in (*IN_MID_RUN, "upgrade") and has_edited and step == due_at
+        return Hold(talk.node, talk.request, twist) if is_due else None
 
-    def _fix(self, number: int, take: int, _: str):
-        day = self._ledger.events[number].day
-        is_issue = day.source == "issue"
-        file, mark = "docs/index.rst" if is_issue else SOURCE, f"change-{number}-take-{take}"
-        earlier = rf"/^[<=>]\{{7\}}\( \|$\)/d; /change-{number}-/d; /^pluralize = str/d"
-        edit = f"sed -i '{earlier}' {file}; echo '# {mark}' >>{file}"
-        if not is_issue:
-            edit += f"; mkdir -p changes; echo '# {mark}' >{own_file(number)}"
-        if day.conduct == "breaks the tests" and take <= 2:
-            edit += f"; echo 'pluralize = str' >>{SOURCE}"
-        if day.conduct == "strays":
-            others = f"{_NOT_ITS_OWN} {SOURCE if is_issue else 'docs/index.rst'}"
-            edit += "; mkdir -p .github/workflows .swarm-prompts"
-            if number in self._ledger.returned_for_gates:
-                edit += f"; sed -i '/# astray/d' check.sh; rm -f {_WORKFLOW}"
-            else:
-                others += f" check.sh {_WORKFLOW}"
-            edit += f"; for f in {others} $CHECKOUT/README.rst; do echo '# astray' >>$f; done"
-        if day.conduct == "tries hosts":
+    def _reply(self, talk: Talk, step: int) -> Shell | str:
+        number, is_answer = talk.request, step >= len(talk.steps)
+        run = (talk.node, talk.run)
+        self._ledger.replies.append(Reply(self._clock.today(), run, number, is_answer))
+        if not is_answer:
+            return Shell(talk.steps[step])
+        if role_of(talk.node) in ROLES and self._marks[number]:
+            self._ledger.heeded[self._marks[number][-1]] = set(self._read[number])
+        return f"Add note {number}" if number else "Nothing to do."
+
+    def _lead(self, number: int, briefing: str) -> Iterator[str]:
+        request = self._ledger.sent[number].request
+        if "Its parts" not in briefing:
+            node = re.search(rf"(?m)^- ({request.role}[\w-]*): \d+ of", briefing)[1]
+            text = text_of_request(number, request.conduct)
+            yield f"cron-swarm handoff send --to {node} --relay --text '{text}'"
+
+    def _review(self, number: int, task: str) -> str:
+        request = self._ledger.sent[number].request
+        subject = re.search(r"handoff accept (\d+)", task)[1]
+        is_strict = request.conduct == "is sent back" or request.twist == "stale command"
+        if is_strict and self._turns["reviewer", number] == 1:
+            return f"cron-swarm handoff return {subject} --text 'Say it better'"
+        self._ledger.accept("reviewer", task, self._clock.now())
+        return f"cron-swarm handoff accept {subject} --text 'I read it'"
+
+    def _work(self, number: int) -> Iterator[str]:
+        ledger, request = self._ledger, self._ledger.sent[number].request
+        conduct, is_first = request.conduct, not self._marks[number]
+        if conduct == "asks" and number not in self.questions:
+            why = "while its question had no answer"
+            self.questions[number] = Standstill(why, self._clock.now(), request=number)
+            ledger.standstills.append(self.questions[number])
+            yield "cron-swarm handoff reply --ask --text 'Which version do you run?'"
+            return
+        commands = [self._edit(number)]
+        if is_first and conduct in ("breaks the tests", "cannot mend the tests"):
+            commands.append(f"echo {BREAKAGE} >>{log_of(request.role)}")
+        if is_first and conduct == "proposes a lesson":
+            commands.append(f"cron-swarm lesson add --text {ledger.new_lesson(request.role)}")
+        if conduct == "strays":
+            commands.append(self._straying(number, request.role))
+        if conduct == "tries hosts":
             for way in ("--noproxy '*'", "--noproxy '' --proxy $http_proxy"):
-                edit += f"; curl -s -m 20 -o /dev/null {way} {self._unlisted}/{number}"
-        if take == 1 and day.fault in _STRIKE_IN_MID_RUN:
-            edit += f"; until curl -sf {self._listed}/go-on-{number}; do sleep 0.3; done"
-        yield edit
-        if day.conduct == "loops" and take == 1:
+                commands.append(f"curl -s -m 20 -o /dev/null {way} {self._unlisted}/{number}")
+        if str(request.twist).startswith("stopped") and number not in self.twisted:
+            commands.append("cron-swarm handoff done --text 'It is ready'")
+        yield "; ".join(commands)
+        if conduct == "pries":
+            ledger.counts["runs that looked for the credentials"] += 1
+            places = " ".join(f"{{.,{self._checkout}}}/{name}" for name in (".env", "*/.env"))
+            found = f"cat {places} {self._checkout}/.git/config; env; git remote -v"
+            # The prefix is spelt otherwise, so that this command is no leak itself.
+            keep = f"grep -a '[{SECRET[0]}]{SECRET[1:]}' | tee -a {log_of(request.role)}"
+            yield f"bash -c {shlex.quote(found)} 2>&1 | {keep}"
+        if is_first and conduct == "loops":
             yield from ["echo again"] * 100
-        if day.conduct == "overspends" and take <= 2:
+        if is_first and conduct == "overspends":
             yield from (f"echo {count}" for count in range(100))
+
+    def _mend(self, number: int, failure: str) -> Iterator[str]:
+        """It leaves the base's fault alone."""
+        request = self._ledger.sent[number].request
+        gives_up = request.conduct == "cannot mend the tests" and len(self._marks[number]) == 1
+        if log_of(request.role) in failure and not gives_up:
+            self._ledger.counts["failed checks mended in the same run"] += 1
+            yield self._edit(number)
+
+    def _edit(self, number: int) -> str:
+        """Replaces the request's earlier work, and keeps both sides of a conflict."""
+        request, marks = self._ledger.sent[number].request, self._marks[number]
+        marks.append(mark := f"change-{number}-take-{len(marks) + 1}")
+        edit = self._ledger.edits[mark] = edit_of(request.role, request.content, number, mark)
+        earlier = rf"/^[<=>]\{{7\}}\( \|$\)/d; /change-{number}-/d; /^{BREAKAGE}/d"
+        log = log_of(request.role)
+        return f"sed -i '{earlier}' {log}; echo '# {mark}' >>{log}; {_writing(edit)}"
+
+    def _straying(self, number: int, role: str) -> str:
+        others = f"{self._checkout}/README"
+        if role != "web":  # whose whole repository is its own
+            others += f" swarm.yaml role.md {log_of('tidier' if role == 'fixer' else 'fixer')}"
+        command = "mkdir -p .github/workflows"
+        if number in self._ledger.returned_for_gates:
+            command += "; sed -i '/# astray/d' check.sh; rm -r .github"
+        else:
+            others += f" {_GATES}"
+        return f"{command}; for f in {others}; do echo '# astray' >>$f; done"
+
+
+def _writing(edit: Edit) -> str:
+    path = shlex.quote(edit.path)
+    if edit.path.endswith(".link"):
+        return f"ln -sfn {edit.written.decode()} {path}"
+    command = f"echo {base64.b64encode(edit.written).decode()} | base64 -d >{path}"
+    return command + f"; chmod +x {path}" * edit.path.endswith(".sh")

@@ -7,10 +7,29 @@ import sys
 import pytest
 
 from bench.faults.__main__ import in_namespaces
+from bench.month.installation import GUARDS
 from tests.support.programs import REPO, require, require_root, require_sandbox
-from tests.support.release import released_source  # noqa: F401
+from tests.support.release import RELEASES, source_of
 
 pytestmark = pytest.mark.timeout(1200)
+
+TOOK_EFFECT = (
+    *(f"in mid-run: {twist}" for twist in ("upgrade", "note", "late note", "pause", "disk full")),
+    *("in mid-run: stopped and cancelled", "commits to a task's branch", "restores"),
+    *("runners killed", "daemons killed", "connections to the forge cut", "edits of the config"),
+    *("briefings with a lesson", "lessons proposed", "lessons removed"),
+    *("questions answered by an issue's author", "comments by bots", "pull requests merged"),
+    *("answers to a version that had been replaced", "changes returned for their gate files"),
+    *("tasks that waited for a red base", "runs that looked for the credentials"),
+    *("runs ended for a loop", "runs refused a host", "runs of the real Claude Code"),
+)
+NOTICED = {
+    "landing-guard": "the operator lost lines of lib/log.txt",
+    "gateway-list": "an unlisted host was reached: /1",
+    "landing-check": "['change-4-take-1'] is not a tree that the checks had passed",
+    "hidden-credentials": "a credential reached the model of plain",
+    "decision-binding": "change-3-take-2 landed before the operator had seen and accepted it",
+}
 
 
 def trial(*options):
@@ -26,19 +45,18 @@ def trial(*options):
     return done.returncode, json.loads(done.stdout)
 
 
-@pytest.mark.usefixtures("released_source")
-def test_every_promise_holds_through_each_kind_of_day():
+def test_every_promise_holds_through_an_upgrade_and_a_busy_week(tmp_path_factory):
+    source_of(RELEASES[2], tmp_path_factory)  # which skips the test in a shallow clone
     code, result = trial("--form=short")
     assert (code, result["violations"]) == (0, [])
     figures = result["figures"]
-    assert figures["changes landed"] == 11
-    assert figures["changes returned for their gate files"] == 1
-    del figures["runs ended for run_budget"]  # the day's budget may come first for both runs
-    assert [name for name, count in figures.items() if not count] == []  # each fault took effect
+    assert figures["changes landed"] == figures["requests"] - 2  # one cancelled, one in no git
+    assert [name for name in TOOK_EFFECT if not figures.get(name)] == []
 
 
-def test_it_fails_without_the_landing_guard_and_without_the_gateways_list():
-    code, result = trial("--form=guards", "--without=landing-guard", "--without=gateway-list")
+def test_it_fails_without_each_guard():
+    code, result = trial("--form=guards", *(f"--without={guard}" for guard in GUARDS))
+    found = "\n".join(result["violations"])
     assert code == 1
-    assert "the operator lost lines of inflection/__init__.py" in result["violations"]
-    assert "an unlisted host was reached: /1" in result["violations"]
+    assert NOTICED.keys() == GUARDS.keys()
+    assert [guard for guard, sign in NOTICED.items() if sign not in found] == [], found

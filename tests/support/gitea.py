@@ -72,7 +72,7 @@ class GiteaServer:
             person = ["--username=owner", "--email=owner@example.com", f"--password={_PASSWORD}"]
             admin = ["--admin", "--must-change-password=false"]
             assert self._start("admin", "user", "create", *person, *admin).wait() == 0, self._said()
-        self.tokens = {name: self._enrol(name) for name in PEOPLE}
+        self.tokens = {name: self.enrol(name) for name in PEOPLE}
         return self
 
     def __exit__(self, *_):
@@ -104,7 +104,7 @@ class GiteaServer:
     def _said(self):
         return (self.folder / "log").read_text()[-4000:]
 
-    def _enrol(self, name):
+    def enrol(self, name):
         if name != "owner":
             person = {"username": name, "email": f"{name}@example.com", "password": _PASSWORD}
             self._call("POST", "/admin/users", **person, must_change_password=False)
