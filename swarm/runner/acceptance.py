@@ -111,15 +111,15 @@ class Acceptance:
     def excused_by_base(self, execution: Execution) -> Execution:
         """Call this last. A check that still fails, and does so on the base too, costs nothing."""
         worktree = self._worktree
-        if worktree is None or execution.event != "checks_failed":
+        if (work := worktree or self._in_place) is None or execution.event != "checks_failed":
             return execution
         try:
-            if (blamed := worktree.blame()) is None:
+            if (blamed := work.blame()) is None:
                 return execution
             fault, red_base = blamed
             if red_base is None:
                 return execution._replace(reason=fault)
-            if self._place.task_id:
+            if self._place.task_id or worktree is None:
                 return execution._replace(
                     reason=fault, excused=True, cause="base", red_base=red_base
                 )

@@ -17,12 +17,14 @@ from swarm.repo.in_place import HoldsASecret, InPlace, needs_review
 from swarm.repo.landing import land
 from swarm.repo.own_tasks import land_idle_work
 from swarm.repo.verdicts import Verdict, note_verdict, terms_of
-from swarm.runner.checks import failed_check
+from swarm.runner.base_trials import blame
+from swarm.runner.checks import Fault, failed_check
 from swarm.runner.fresh_checkouts import fault_in_fresh_checkout
 from swarm.runner.run_place import RunPlace
 from swarm.runner.workspaces import holding
 from swarm.session import Caller
 from swarm.store.retries import with_retries
+from swarm.store.shapes.work import RedBase
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.runs import Run
 from swarm.system.git.repository import repositories_of
@@ -42,12 +44,17 @@ class _Saved(NamedTuple):
     is_the_tasks: bool  # it is on the task's branch, and lands when the task is done
 
 
+def _explained(fault: Fault, change: Change) -> str:
+    return f"{fault.text}\n\n{_ONLY_THE_COMMIT}\n{change.left_out or ''}".rstrip()
+
+
 class InPlaceRun:
     def __init__(self, caller: Caller, place: RunPlace) -> None:
         self._caller, self._place = caller, place
         self._parts: list[InPlace] = []
         self._saved: list[_Saved] = []
         self._fault: SwarmError | None = None
+        self._failed: tuple[_Saved, Fault] | None = None  # what its last checks said
         self._ends_task = False
         self._terms = terms_of(place.node)
         self.conflicts: list[Conflict] = []
@@ -83,7 +90,7 @@ class InPlaceRun:
 
     def fault(self, *, ends_task: bool) -> str | None:
         """Fixes the change, and says why it may not land."""
-        place, self._ends_task = self._place, ends_task
+        place, self._ends_task, self._failed = self._place, ends_task, None
         task, _ = self._task(place.run_id)
         parts = [p for p in self._parts if p.has_changes or (task and p.has_branch_of(task))]
         if not parts and place.node.checks and place.node.workspace != "worktree":
@@ -101,6 +108,15 @@ class InPlaceRun:
                 self._saved.append(_Saved(part, *saved, holder is not None))
         fault = next(filter(None, (each.change.fault for each in self._saved)), None)
         return fault or self._failed_check()
+
+    def blame(self) -> tuple[str, RedBase | None] | None:
+        """Tries the base, if a check has just failed on a change that can wait on its branch."""
+        if self._failed is None or not self._failed[0].is_the_tasks:
+            return None
+        (part, base, change, _), fault = self._failed
+        trial = (change.commit or change.onto, base, change.onto)
+        fault, red_base = blame(self._caller.swarm, self._place, part.destination, fault, *trial)
+        return _explained(fault, change), red_base
 
     @property
     def can_reopen(self) -> bool:
@@ -185,10 +201,12 @@ class InPlaceRun:
             return None
         if self._fault or not self._parts:  # nothing is committed
             return None if place.node.workspace == "worktree" else failed_check(place)
-        for part, base, change, _ in self._saved:
+        for saved in self._saved:
+            part, base, change, _ = saved
             commit, head = change.commit or change.onto, change.onto
             if fault := fault_in_fresh_checkout(place, part.destination, commit, base, head):
-                return f"{fault.text}\n\n{_ONLY_THE_COMMIT}\n{change.left_out or ''}".rstrip()
+                self._failed = saved, fault
+                return _explained(fault, change)
         return None
 
     def _task(self, run_id: int | None, task_id: int | None = None) -> tuple[Handoff | None, bool]:

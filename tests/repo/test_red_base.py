@@ -10,7 +10,7 @@ from swarm.holds.obstacles import obstacle
 from swarm.runner.rechecks import work_off_rechecks
 from swarm.system import launch
 from swarm.upkeep.outbox import drain
-from tests.support.git import commit_all
+from tests.support.git import commit_all, files_of
 from tests.support.patches import replace_everywhere
 from tests.support.swarms import script
 from tests.support.waiting import wait_for
@@ -88,6 +88,23 @@ def test_tasks_wait_at_no_cost_until_one_that_mends_the_base_has_landed(red):
         shown = red.swarm.handoff(each)
         assert (shown["status"], shown["result"]) == ("done", "My answer")
     assert len(list(red.team.root.glob("a/work*"))) == 4
+
+
+def test_work_that_is_committed_in_place_waits_too(make_red):
+    red = make_red(workspace="shared", commit=True)
+    tasks = [red.do(), red.do()]
+    assert [(red.state(n), red.swarm.handoff(n)["attempts"]) for n in tasks] == [("base", 0)] * 2
+    assert red.problems.keys() == {"base"}
+    red.team.git("rm", "-q", "a/red")
+    red.team.git("commit", "-qm", "Mend the base", "a/red")
+    red.later()
+    for each in tasks:
+        red.go_on()
+        shown = red.swarm.handoff(each)
+        assert (shown["status"], shown["result"]) == ("done", "My answer")
+        assert len(files_of(red.team.root)) == 1
+    assert len(red.team.git("ls-files", "a/work*").split()) == 2
+    assert red.team.git("status", "--short", "a") == ""
 
 
 def test_after_a_day_it_is_blocked_and_once_unblocked_it_spends_attempts(red):
