@@ -15,9 +15,8 @@ from tests.support.programs import require
 from tests.support.waiting import processes_naming, wait_for
 
 # Cron takes a leap of over three hours for a new time, and runs the jobs of that minute.
-SCHEDULE = "0 8,20 * * *"
-TICKS_A_DAY = 2
-_FIRST, _GAP = 8 * 3600, 12 * 3600
+SCHEDULE = "0 8 * * *"
+_MORNING, _DAY = 8 * 3600, 24 * 3600
 
 
 def sleeps_in(process: int, call: str) -> bool:
@@ -55,10 +54,14 @@ class Clock:
             300,
         )
 
-    def leap(self) -> None:
-        """To the next tick, whose jobs cron has started when this returns."""
+    def is_morning(self) -> bool:
+        return self.now() % _DAY < _DAY / 2
+
+    def leap(self, to_the_morning: bool = False) -> None:
+        """To the next morning or evening, whose jobs cron has started when this returns."""
+        gap = _DAY if to_the_morning else _DAY // 2
         self._struck.unlink(missing_ok=True)
-        self._set(((self.now() - _FIRST) // _GAP + 1) * _GAP + _FIRST)
+        self._set(((self.now() - _MORNING) // gap + 1) * gap + _MORNING)
 
         def has_struck() -> bool:
             os.kill(self._cron, signal.SIGCHLD)  # ends its sleep

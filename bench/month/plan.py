@@ -88,8 +88,8 @@ def plan_of(form: str, seed: int) -> Plan:
     before = [first, _upgrade_day(draw, draw.choice(["tidier", "scribe", "plain"]))]
     days = [Day([]) for _ in range(_DAYS - len(before))]
     busy = range(len(days) - _QUIET_AT_THE_END)
-    # Each day that has a request has two or so, so that they meet.
-    dates = _dealt(draw, draw.sample(busy, _REQUESTS // 2))
+    # A day that has a request has two or three, so that they meet.
+    dates = _dealt(draw, draw.sample(busy, _REQUESTS * 2 // 5))
     for request in _requests(draw):
         days[next(dates)].requests.append(request)
     for happening in (*OUTAGES, *OUTAGES, *DEEDS, *DEEDS):

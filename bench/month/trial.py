@@ -10,7 +10,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from bench.month.checkout import Checkout
-from bench.month.clock import TICKS_A_DAY
 from bench.month.operator import Operator
 from bench.month.plan import Day, Plan, plan_of
 from bench.month.twists import Twists
@@ -19,7 +18,7 @@ from bench.month.visitors import Visitors
 from bench.month.world import PATIENCE, World
 from tests.support.waiting import wait_for
 
-_DAYS_TO_FINISH = 6
+_TICKS_TO_FINISH = 16
 
 
 def run_trial(options: Namespace) -> dict:
@@ -90,14 +89,13 @@ class Trial:
         self._checkout.add_credentials()
         for day in plan.days:
             self._play_day(day)
-        for _ in range(_DAYS_TO_FINISH * TICKS_A_DAY):
-            unfinished = "select 1 from handoff where kind = 'task' and ended_at is null"
-            if not (world.has_plans() or world.peek(unfinished)):
+        for _ in range(_TICKS_TO_FINISH):
+            if world.is_idle():
                 break
             self._tick()
             self._attend()
         self._tick()
-        # Until its first turn after a leap, a daemon has been silent for twelve hours.
+        # Until its first turn after a leap, a daemon has been silent for hours.
         wait_for(lambda: all(p["kind"] != "daemon" for p in world.problems()), "daemon", PATIENCE)
 
     def _play_on_the_release(self, days: list[Day]) -> None:
@@ -117,16 +115,17 @@ class Trial:
     def _play_day(self, day: Day) -> None:
         self._begin_day(day)
         self._attend()
-        while self._world.ticks % TICKS_A_DAY:
+        if self._world.clock.is_morning() and (day.requests or not self._world.is_idle()):
             self._tick()
             self._attend()
 
     def _begin_day(self, day: Day) -> None:
         world = self._world
-        self._tick()
+        self._tick(to_the_morning=True)
         cpu = f"{time.strftime('%T')}, {_cpu_seconds():.0f} s of CPU"
         print(f"{cpu}. {world.clock.today()}:", *day.happenings, file=sys.stderr)
-        self._checkout.work()
+        if day.requests:
+            self._checkout.work()
         for happening in day.happenings:
             self._happenings[happening]()
         for request in day.requests:
@@ -137,9 +136,9 @@ class Trial:
             self._operator.send(number, request)
         self._twists.play_out()
 
-    def _tick(self) -> None:
+    def _tick(self, to_the_morning: bool = False) -> None:
         self._twists.restore_any_backup()
-        self._world.leap()
+        self._world.leap(to_the_morning)
         self._twists.play_out()
         for deed in self._world.due_now():
             deed()

@@ -60,7 +60,8 @@ def judge(world: World) -> dict:
         violations.append("the operator lost a line of their crontab")
     reasons = [run["reason"] or "" for run in runs]
     figures = {
-        "days": -(-world.ticks // 2),
+        "days": 1 + int(world.clock.now() - world.began_at) // 86400,
+        "ticks": world.ticks,
         "requests": len(ledger.sent),
         **Counter(f"requests for {sent.request.role}" for sent in ledger.sent.values()),
         "changes landed": len(landings),

@@ -63,7 +63,7 @@ class World:
             self._forge_setting("web"),
             replies=draw.choice(["review", "auto"]),
         )
-        self.ticks = 0
+        self.ticks, self.began_at = 0, self.clock.now()
         self._refs: dict[Path, dict] = {}
         self._agenda: list[tuple[int, Callable[[], object]]] = []
 
@@ -134,11 +134,12 @@ class World:
         self._agenda = [each for each in self._agenda if each[0] > self.ticks]
         return due
 
-    def has_plans(self) -> bool:
-        return bool(self._agenda)
+    def is_idle(self) -> bool:
+        unfinished = "select 1 from handoff where kind = 'task' and ended_at is null"
+        return not (self._agenda or self.peek(unfinished))
 
-    def leap(self) -> None:
-        self.clock.leap()
+    def leap(self, to_the_morning: bool = False) -> None:
+        self.clock.leap(to_the_morning)
         self.ticks += 1
 
     def begin_standstill(self, why: str, **of_what) -> Standstill:
