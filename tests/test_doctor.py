@@ -42,6 +42,15 @@ def test_it_uses_the_path_that_was_installed(make_swarm, monkeypatch, tmp_path):
     assert swarm.cli("doctor").code == 0
 
 
+def test_a_draft_beside_an_installed_swarm_is_itself_tried(make_swarm, tmp_path):
+    swarm = make_swarm({"a": {"command": "uname"}})
+    swarm.cli("install", "--crontab", tmp_path / "crontab")
+    draft = swarm.path.with_name("draft.yaml")
+    draft.write_text(swarm.path.read_text().replace("uname", "new-tool"))
+    found = findings(swarm.cli("doctor", "--json", "--config", draft))
+    assert "new-tool" in found["programs", "failed"]["message"]
+
+
 def test_it_has_real_cron_start_a_job_and_leaves_the_crontab_as_it_was(make_swarm, tmp_path):
     require("faketime")
     swarm = make_swarm({"a": {"command": "true", "schedule": "0 0 1 1 *"}})

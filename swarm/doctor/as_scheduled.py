@@ -11,6 +11,7 @@ from swarm.config.installed import read_installed, this_host
 from swarm.config.model import Config
 from swarm.config.state import STATE_DIR_VARIABLE
 from swarm.install.blocks import find_blocks
+from swarm.install.change import Owner
 from swarm.install.crontabs import open_crontab
 from swarm.install.invocation import invocation_for
 from swarm.system.network_settings import in_this_shell, read_saved, settings_file
@@ -31,9 +32,11 @@ def as_scheduled(config: Config, *args: str) -> tuple[list[str], dict[str, str]]
         env |= _settings_in(Path("/etc/environment")) | _settings_in(Path("/etc/default/locale"))
     if installed and installed.target == "cron":
         crontab = open_crontab(Path(installed.where) if installed.where else None).read()
+        owner = Owner(config.name, config.path)
         for block in find_blocks(crontab):
             line = _KEEPER_LINE.search(os.fsdecode(crontab[block.start : block.end]))
-            if block.name == config.name and line:
+            # The line of a draft's or a copy's original would try that file in its place.
+            if block.name == config.name and line and not owner.is_rival(block.config):
                 env |= _settings(crontab[: block.start])
                 return ["/bin/sh", "-c", f"{line[1]} {shlex.join(args)}"], env
     invocation = invocation_for(config, installed.host if installed else this_host())
