@@ -18,6 +18,11 @@ from swarm.ops.registry import operations_under
 
 _ALSO_UNDER = {"handoff": ("propose", "nodes")}
 _CAN_WAIT = ("handoff send", "handoff show")
+# Runs and the server go on with the last good config, so what reins them in must do so too.
+_DESPITE_A_BROKEN_CONFIG = (
+    *("pause", "resume", "throttle", "stop", "handoff cancel", "approval reject", "deploy cancel"),
+    *("network revoke", "token revoke", "logout"),
+)
 _WAIT = "For the operator: follow the task until it ends or needs you."
 
 
@@ -51,6 +56,8 @@ def command_for(
             value = values.pop(parameter.name)
             from_stdin = parameter.about.stdin and value == "-"
             arguments[parameter.name] = invocation.stdin_text() if from_stdin else value
+        if operation.name in _DESPITE_A_BROKEN_CONFIG and not invocation.remote:
+            invocation.use_last_good_config()
         if instead:
             return instead(invocation, arguments, **values)
         call_and_show(invocation, operation.name, arguments)
@@ -97,17 +104,6 @@ def call_and_show(invocation: Invocation, operation: str, arguments: dict[str, A
     result = invocation.call(operation, arguments)
     invocation.show(result, lambda screen, value: _view_of(operation)(screen, value))
     return result
-
-
-def despite_a_broken_config(operation: str) -> Callable[..., None]:
-    """An `instead` for what steers the runs, since those go on with the last good config."""
-
-    def call(invocation: Invocation, arguments: dict[str, Any]) -> None:
-        if not invocation.remote:
-            invocation.use_last_good_config()
-        call_and_show(invocation, operation, arguments)
-
-    return call
 
 
 def _click_parameter(parameter: Parameter) -> click.Parameter:

@@ -114,6 +114,19 @@ def test_a_pause_works_while_the_config_is_broken(swarm):
     assert swarm.cli("resume", "--all").code == 0
 
 
+def test_what_takes_something_back_works_while_the_config_is_broken(swarm):
+    task = swarm.call("handoff send", to="boss", text="Work")["id"]
+    swarm.call("token create", node="boss")
+    good = swarm.path.read_text()
+    swarm.path.write_text("nodes: [")
+    for line in (f"handoff cancel {task}", "token revoke boss", "logout"):
+        assert swarm.cli(*line.split()).code == 0, line
+    for line in ("stop 99", "approval reject 99", "deploy cancel 99"):
+        assert swarm.cli(*line.split()).code == 4, line  # it gets as far as looking for that
+    swarm.path.write_text(good)
+    assert (swarm.handoff(task)["status"], swarm.call("token list")) == ("cancelled", [])
+
+
 def test_a_hold_follows_a_rename(make_swarm):
     swarm = make_swarm({"old": NODE})
     swarm.call("pause", node="old")
