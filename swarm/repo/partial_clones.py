@@ -18,14 +18,17 @@ _ONLY_THOSE = (
 )
 
 
-def fetch_missing_files(config: Config, store: Path, commit: str) -> None:
-    """Fetches that commit's, as the operator's own `git worktree add` would."""
+def fetch_missing_files(config: Config | None, store: Path, commit: str) -> None:
+    """Fetches that commit's, as the operator's own `git worktree add` would.
+
+    `init` has no `config` yet, and so no agent that could have written git's settings.
+    """
     if not any(store.glob("objects/pack/*.promisor")):
         return
     git, asked = Git(store, store), set[str]()
     while missing := _missing(git, commit):  # a folder names its files only once it is here
         remote = _promisor(git)
-        if remote is None or missing <= asked or agents_write_config(config, store):
+        if remote is None or missing <= asked or (config and agents_write_config(config, store)):
             raise _incomplete(store, remote, "they cannot be fetched")
         asked |= missing
         settings = [f"protocol.{each}.allow=always" for each in _TRANSPORTS]

@@ -49,6 +49,17 @@ def test_a_task_has_every_file_and_lands_and_is_reverted(clone_team, tmp_path, k
     assert (team.settled(undoing), team.git("diff", "origin/main")) == ("done", "")
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_init_reads_a_workflow_that_is_not_checked_out(make_swarm, tmp_path, kind):
+    upstream, copy = tmp_path / "upstream", tmp_path / "copy"
+    workflow = "on: pull_request\njobs: {test: {steps: [{run: sh ci/test.sh}]}}\n"
+    commit_all(upstream, {".github/workflows/ci.yml": workflow, "ci/test.sh": "pytest\n"})
+    git(upstream, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "-q", *KINDS[kind], upstream.as_uri(), copy)
+    made = make_swarm({"a": {"command": "true"}}).cli("init", "--template=repo", copy, "--json")
+    assert made.json["proposed"]["checks"] == ["sh ci/test.sh"]
+
+
 def test_files_that_cannot_be_fetched_cost_no_attempt_and_the_cure_works(clone_team, tmp_path):
     team = clone_team(KINDS["blobless and sparse"])
     (tmp_path / "upstream").rename(tmp_path / "away")

@@ -12,7 +12,9 @@ from swarm.install.repo_template.forges import Ask, confirmed, kind_of, origins_
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.proposals import Found, propose
 from swarm.install.repo_template.services import Service
+from swarm.repo.partial_clones import fetch_missing_files
 from swarm.system.git.command import Git
+from swarm.system.git.places import git_folders
 from swarm.system.paths import real, repository_top
 
 USUAL_TOKEN = "~/.config/cron-swarm/forge"
@@ -35,6 +37,8 @@ def fitted(
     base = _base(git) if git else None
     found = Found()
     if git and base:
+        if folders := git_folders(git.top):
+            fetch_missing_files(None, folders.common, f"refs/heads/{base}")
         below = "".join(f"{part}/" for part in folder.relative_to(git.top).parts)
         found = propose(Project(git, f"refs/heads/{base}", below), base, sandbox=sandbox)
     text = with_commands(text, base, found, "")
