@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlsplit
 
 from swarm.base.errors import SwarmError
-from swarm.base.hosts import GATEWAY_PORT, LOOPBACK, Host, parse_host
+from swarm.base.hosts import GATEWAY_PORT, LOOPBACK, Host
 from swarm.gateway.providers import hosts_at
 
 if TYPE_CHECKING:
@@ -62,15 +62,13 @@ class Routing:
 
         `by_name` is for a CLI that behaves otherwise at any address but its maker's.
         """
-        parts = urlsplit(base_url.strip())
-        host = parse_host(parts.netloc)
-        if host is None or parts.scheme not in ("http", "https") or parts.query:
+        host = next(hosts_at([base_url]), None)
+        if host is None or "@" in (parts := urlsplit(base_url.strip())).netloc or parts.query:
             raise SwarmError(
                 "the backend's base URL is not one that a closed network can use",
                 "write it as https://HOST/PATH, with no login or query",
             )
         is_plain = parts.scheme == "http"
-        host = host._replace(port=host.port or (80 if is_plain else 443))
         path = f"/model/{len(self.routes)}"
         keys = {each: self.keys[each] for each in placeholders}
         by_name = by_name and not is_plain and host.name not in LOOPBACK

@@ -1,5 +1,6 @@
 import pytest
 
+from swarm.base.errors import SwarmError
 from swarm.config.clis import cli_named
 from swarm.gateway.clis import claude
 from swarm.gateway.clis.start import Start
@@ -16,6 +17,14 @@ def test_claude_goes_through_the_gateway_unless_a_cloud_is_switched_on(switch, i
     )
     claude.reroute(start, routing)
     assert bool(routing.routes) == is_routed
+
+
+@pytest.mark.parametrize(
+    "url", ["https://[your-host]/v1", "example.org", "https://me:pw@example.org", "http://a.org/?k"]
+)
+def test_a_base_url_that_cannot_be_used_is_named_as_the_fault(url):
+    with pytest.raises(SwarmError, match="base URL"):
+        Routing({}).route(url, [])
 
 
 def test_an_agent_identity_is_given_to_codex_and_to_no_other_command(make_swarm, tmp_path):
