@@ -88,7 +88,7 @@ class ModelRelay:
             return client.relay(reply, shown, partial(_hear_out, shown, watcher))
 
     def _check_fetching(self, body: dict[str, object], route: Route) -> None:
-        is_wide = self._policy.is_wide
+        is_wide = self._routing.may_search
         if is_wide and route.host.is_public_name:  # a provider on the LAN could fetch from that
             return
         if what := reaches_out(body, to_the_web=is_wide):

@@ -17,11 +17,6 @@ class Policy(NamedTuple):
     can_ask: bool  # it has the run's socket
     chosen: Sequence[Host] = ()  # a provider that the operator named, so any address will do
 
-    @property
-    def is_wide(self) -> bool:
-        """Whether it may reach every public host, so that its provider may fetch for it too."""
-        return Host(EVERY_PUBLIC_HOST, None) in self.listed
-
     def check_name(self, host: Host) -> None:
         if is_listed(host, self.providers):
             raise self._refusal(host, "is the model's provider, which takes only its inference")

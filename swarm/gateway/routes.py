@@ -41,7 +41,7 @@ class Routing:
     """Filled in for each start of a CLI. `keys` lasts for the whole run."""
 
     def __init__(self, keys: dict[str, str], *, may_search: bool = False) -> None:
-        self.may_search = may_search  # the provider may search the web for the run
+        self.may_search = may_search  # the run may reach every public host, so its provider may too
         self.routes: dict[str, Route] = {}  # by the path at the gateway
         self.keys = keys  # by placeholder
         self.refresh_hosts: list[Host] = []
