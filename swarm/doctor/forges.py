@@ -1,6 +1,5 @@
 """Whether each forge's token has the rights that are needed, and its rules can be met."""
 
-import contextlib
 from collections.abc import Iterator
 from functools import partial
 from urllib.parse import urlsplit
@@ -10,7 +9,7 @@ from swarm.config.model import Config, Forge, Node
 from swarm.doctor.findings import Finding, tried
 from swarm.forge.api import Api
 from swarm.forge.branch_rules import Obstacle, obstacles_on_base, obstacles_on_work
-from swarm.forge.client import open_forge
+from swarm.forge.client import Client, open_forge
 from swarm.forge.remote import Remote
 from swarm.forge.rights import missing_rights
 from swarm.forge.token import BAD_TOKEN
@@ -35,7 +34,11 @@ def _try_one(config: Config, forge: Forge) -> Iterator[Finding]:
         yield Finding(CHECK, "failed", fault, hint)
         return
     with open_forge(config, forge) as client:
-        project = client.project()
+        yield from _try_token(config, forge, client)
+
+
+def _try_token(config: Config, forge: Forge, client: Client) -> Iterator[Finding]:
+    project, api = client.project(), client.api
     if not project.can_push:
         fault = f"the token may read {forge.url}, but not push to it"
         yield Finding(CHECK, "failed", fault, BAD_TOKEN)
@@ -50,12 +53,11 @@ def _try_one(config: Config, forge: Forge) -> Iterator[Finding]:
     if readers := [node.name for node in nodes if _takes_issues(node)]:
         what = "read their issue's comments, can reply there, and close it once merged"
         yield Finding(CHECK, "ok", f"the issue tasks of {listing(readers)} {what}")
-    with contextlib.closing(Api(config, forge)) as api:
-        yield from tried(CHECK, partial(_try_pushing, config, forge))
-        if Remote(config, forge).default_branch() is None:
-            return  # an empty repository answers as if the rights were missing
-        yield from tried(CHECK, partial(_try_rights, api, forge, nodes, project.default_branch))
-        yield from tried(CHECK, partial(_try_rules, config, api, forge, nodes))
+    yield from tried(CHECK, partial(_try_pushing, config, forge))
+    if Remote(config, forge).default_branch() is None:
+        return  # an empty repository answers as if the rights were missing
+    yield from tried(CHECK, partial(_try_rights, api, forge, nodes, project.default_branch))
+    yield from tried(CHECK, partial(_try_rules, config, api, forge, nodes))
 
 
 def _takes_issues(node: Node) -> bool:

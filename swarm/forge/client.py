@@ -47,12 +47,12 @@ class _Job(NamedTuple):
 
 class Client(ABC):
     def __init__(self, api: Api, owner: str) -> None:
-        self._api = api
+        self.api = api
         self._owner = owner
         self._writers: dict[str, bool] = {}
 
     def project(self) -> Project:
-        found = self._api.get("")
+        found = self.api.get("")
         rights = found.get("permissions") or {}
         # GitHub tells an app's token that it has none, not even to read what it has just read.
         return Project(found["default_branch"], rights["push"] if rights.get("pull") else True)
@@ -60,20 +60,20 @@ class Client(ABC):
     def address(self) -> str | None:
         """An address of the token's account, for commits. An app's token has no account."""
         with _unless_answered(403), _unless_answered(404):
-            return self._address_of(self._api.get(f"{self._api.root}/user"))
+            return self._address_of(self.api.get(f"{self.api.root}/user"))
         return None
 
     def activity(self, cursor: Cursor | None) -> Activity:
-        return activity_since(self._api, cursor)
+        return activity_since(self.api, cursor)
 
     def tip(self, branch: str) -> str | None:
         with _unless_answered(404):
-            commit = self._api.get(f"/branches/{quote(branch)}")["commit"]
+            commit = self.api.get(f"/branches/{quote(branch)}")["commit"]
             return str(commit.get("sha") or commit["id"])
         return None
 
     def pull(self, number: int) -> Pull:
-        return _pull(self._api.get(f"/pulls/{number}"))
+        return _pull(self.api.get(f"/pulls/{number}"))
 
     def pull_from(self, branch: str) -> Pull | None:
         """The newest one from that branch of this repository, open or not."""
@@ -86,21 +86,21 @@ class Client(ABC):
 
     def open_pull(self, branch: str, base: str, title: str, body: str) -> Pull:
         return _pull(
-            self._api.send("POST", "/pulls", head=branch, base=base, title=title, body=body)
+            self.api.send("POST", "/pulls", head=branch, base=base, title=title, body=body)
         )
 
     def describe_pull(self, number: int, body: str) -> None:
-        self._api.send("PATCH", f"/pulls/{number}", body=body)
+        self.api.send("PATCH", f"/pulls/{number}", body=body)
 
     def close_pull(self, number: int) -> None:
-        self._api.send("PATCH", f"/pulls/{number}", state="closed")
+        self.api.send("PATCH", f"/pulls/{number}", state="closed")
 
     def comments(self, number: int) -> list[Remark]:
         """Those on an issue, or in a pull request's conversation."""
-        return [_remark("comment", each) for each in self._api.each(f"/issues/{number}/comments")]
+        return [_remark("comment", each) for each in self.api.each(f"/issues/{number}/comments")]
 
     def comment(self, number: int, text: str) -> Remark:
-        return _remark("comment", self._api.send("POST", f"/issues/{number}/comments", body=text))
+        return _remark("comment", self.api.send("POST", f"/issues/{number}/comments", body=text))
 
     def reviews(self, number: int) -> list[Remark]:
         """Reviews and their comments on lines, less those that are drafts or were dismissed."""
@@ -134,7 +134,7 @@ class Client(ABC):
         return [self._statuses]
 
     def _statuses(self, commit: str) -> Iterator[_Job]:
-        for each in self._api.each(f"/commits/{commit}/status", "statuses"):
+        for each in self.api.each(f"/commits/{commit}/status", "statuses"):
             name, state = each["context"], each.get("state", each.get("status"))
             failure = Failure(name, _lines(each["description"], each["target_url"]))
             yield _Job(name, state == "pending", failure if state in ("failure", "error") else None)
@@ -149,12 +149,12 @@ class Client(ABC):
 
     def _permission_allows(self, login: str) -> bool:
         with _unless_answered(404):  # not a user, as a bot is not
-            found = self._api.get(f"/collaborators/{quote(login, safe='')}/permission")
+            found = self.api.get(f"/collaborators/{quote(login, safe='')}/permission")
             return found["permission"] in _WRITING
         return False
 
     def _reviews(self, number: int) -> Iterator[Any]:
-        return self._api.each(f"/pulls/{number}/reviews")
+        return self.api.each(f"/pulls/{number}/reviews")
 
     @property
     @abstractmethod
@@ -177,14 +177,14 @@ class Client(ABC):
 class GitHub(Client):
     @property
     def issues(self) -> Issues:
-        return GitHubIssues(self._api)
+        return GitHubIssues(self.api)
 
     def _job_lists(self) -> list[Callable[[str], Iterator[_Job]]]:
         return [self._statuses, self._check_runs]
 
     def _check_runs(self, commit: str) -> Iterator[_Job]:
         try:
-            runs = [*self._api.each(f"/commits/{commit}/check-runs", "check_runs", filter="latest")]
+            runs = [*self.api.each(f"/commits/{commit}/check-runs", "check_runs", filter="latest")]
         except ForgeError as error:
             if error.status != 403:
                 raise
@@ -202,7 +202,7 @@ class GitHub(Client):
             return None
         with _unless_answered(403):
             said = (
-                each["message"] for each in self._api.each(f"/check-runs/{run['id']}/annotations")
+                each["message"] for each in self.api.each(f"/check-runs/{run['id']}/annotations")
             )
             return next((each for each in said if _TIMED_OUT in (each or "")), None)
         # A failure cancels the other jobs of its matrix.
@@ -212,33 +212,33 @@ class GitHub(Client):
         """Includes a job's log, up to its last error. A log may have expired, or be too long."""
         log = ""
         with contextlib.suppress(ForgeError):
-            log = self._api.download(f"/actions/jobs/{failure.job}/logs") if failure.job else ""
+            log = self.api.download(f"/actions/jobs/{failure.job}/logs") if failure.job else ""
         before, marker, after = log.rpartition("##[error]")
         log = before + marker + after.partition("\n")[0] if marker else log
         log = re.sub(_LOG_TIMES, "", log[-_LOG_SEARCHED:])
         return _lines(failure.text, what_failed(log, _LOG_KEPT))
 
     def _jobs(self, commit: str) -> Iterator[Any]:
-        for run in self._api.each("/actions/runs", "workflow_runs", head_sha=commit):
+        for run in self.api.each("/actions/runs", "workflow_runs", head_sha=commit):
             if run["conclusion"] in (*_FAILED_RUNS, "cancelled", None):
-                yield from self._api.each(f"/actions/runs/{run['id']}/jobs", "jobs")
+                yield from self.api.each(f"/actions/runs/{run['id']}/jobs", "jobs")
             else:
                 yield run
 
     def _address_of(self, user: Any) -> str:
         """Every account has this one, and it gives no private address away."""
-        host = (urlsplit(self._api.root).hostname or "").removeprefix("api.")
+        host = (urlsplit(self.api.root).hostname or "").removeprefix("api.")
         return f"{user['id']}+{user['login']}@users.noreply.{host}"
 
     def _has_write_access(self, login: str) -> bool:
         return self._permission_allows(login)
 
     def _pulls_near(self, branch: str) -> Iterator[Any]:
-        return self._api.each("/pulls", state="all", head=f"{self._owner}:{branch}")
+        return self.api.each("/pulls", state="all", head=f"{self._owner}:{branch}")
 
     def _line_comments(self, number: int, reviews: list[Any]) -> Iterator[Any]:
         standing = {review["id"] for review in reviews}
-        for each in self._api.each(f"/pulls/{number}/comments"):
+        for each in self.api.each(f"/pulls/{number}/comments"):
             if each["pull_request_review_id"] in standing | {None}:
                 yield each
 
@@ -246,13 +246,13 @@ class GitHub(Client):
 class Gitea(Client):
     @property
     def issues(self) -> Issues:
-        return GiteaIssues(self._api)
+        return GiteaIssues(self.api)
 
     def address(self) -> str | None:
         """Without `read:user`, the asker is the one assignee who is shown as `active`."""
         if found := super().address():
             return found
-        shown = [user for user in self._api.get("/assignees") if user.get("active")]
+        shown = [user for user in self.api.get("/assignees") if user.get("active")]
         return self._address_of(shown[0]) if len(shown) == 1 else None
 
     def _address_of(self, user: Any) -> str:
@@ -260,14 +260,14 @@ class Gitea(Client):
 
     def _has_write_access(self, login: str) -> bool:
         """Who can be assigned may write, or is in one of an organization's teams."""
-        if all(user["login"] != login for user in self._api.get("/assignees")):
+        if all(user["login"] != login for user in self.api.get("/assignees")):
             return False
         with _unless_answered(403):  # only an admin may ask, and a team's rights are left out
             if self._permission_allows(login):
                 return True
         teams = []
         with _unless_answered(405):  # a person's repository
-            teams = self._api.get("/teams")
+            teams = self.api.get("/teams")
         readers = [each for each in teams if each["units_map"].get("repo.code") not in _WRITING]
         if not readers:
             return True
@@ -279,7 +279,7 @@ class Gitea(Client):
 
     def _is_in(self, team: Any, login: str) -> bool:
         try:
-            members = self._api.each(f"{self._api.root}/teams/{team['id']}/members")
+            members = self.api.each(f"{self.api.root}/teams/{team['id']}/members")
             return any(user["login"] == login for user in members)
         except ForgeError as error:
             if error.status != 403:
@@ -292,13 +292,13 @@ class Gitea(Client):
 
     def _pulls_near(self, branch: str) -> Iterator[Any]:
         # It cannot filter by branch. What we opened and failed to note is open, or closed lately.
-        yield from self._api.each("/pulls", state="open")
-        yield from self._api.get("/pulls", state="closed", sort="recentupdate", limit=50)
+        yield from self.api.each("/pulls", state="open")
+        yield from self.api.get("/pulls", state="closed", sort="recentupdate", limit=50)
 
     def _line_comments(self, number: int, reviews: list[Any]) -> Iterator[Any]:
         for review in reviews:
             if review["comments_count"]:
-                for each in self._api.get(f"/pulls/{number}/reviews/{review['id']}/comments"):
+                for each in self.api.get(f"/pulls/{number}/reviews/{review['id']}/comments"):
                     yield each | {"pull_request_review_id": review["id"]}
 
 

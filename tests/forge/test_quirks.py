@@ -66,7 +66,7 @@ def test_a_hidden_mention_does_not_end_an_issues_history(forge, config):
     for title in ("Two", "Three"):
         forge.api("PATCH", "/issues/1", title=title)
     with open_forge(config, config.forge) as client:
-        client._api._page_size = {"limit": 2}
+        client.api._page_size = {"limit": 2}
         assert [step.kind for step in client.issues.steps(1)] == ["retitled"] * 2
 
 

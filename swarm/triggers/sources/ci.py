@@ -25,10 +25,10 @@ _RUNS_AT_MOST = 6 * HOUR  # after which a job that never ends is asked about onl
 def poll(intake: Intake) -> None:
     swarm, branch = intake.swarm, intake.trigger.watches
     forge = forge_of(swarm.config, intake.node.name)
-    head = head_of(swarm.config, forge, branch)
-    with swarm.store.read() as tx:
-        tasks = unfinished_tasks(tx, intake.node.name, intake.trigger.name)
     with open_forge(swarm.config, forge) as client:
+        head = head_of(client.api, forge, branch)
+        with swarm.store.read() as tx:
+            tasks = unfinished_tasks(tx, intake.node.name, intake.trigger.name)
         state = _state_now(intake, client, forge, head, has_task=bool(tasks))
         if state["colour"] == "green":
             for task in tasks:
@@ -44,8 +44,8 @@ def poll(intake: Intake) -> None:
 
 def trial(config: Config, node: Node, trigger: Trigger) -> str:
     forge = forge_of(config, node.name)
-    commit = head_of(config, forge, trigger.watches).commit
     with open_forge(config, forge) as client:
+        commit = head_of(client.api, forge, trigger.watches).commit
         colour = _colour(client, commit)
     said = {"running": "is being tested", "untested": "has no CI result"}.get(
         colour, f"is {colour}"
