@@ -2,6 +2,7 @@
 
 import enum
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from inspect import cleandoc, signature
 from types import NoneType, UnionType
@@ -44,32 +45,19 @@ class Parameter(NamedTuple):
     about: Param
 
 
+@dataclass(frozen=True)
 class Operation:
-    def __init__(
-        self,
-        name: str,
-        function: Callable[..., Any],
-        access: Access,
-        transaction: Literal["read", "write", "own"],
-        example: str,
-        local: bool,
-        only_reads: bool,
-        board: bool,
-        looks_for_work: bool,
-        lists_questions: bool,
-        shows: Look | None,
-    ) -> None:
-        self.name = name
-        self.function = function
-        self.access = access
-        self.transaction = transaction
-        self.example = example
-        self.local = local
-        self.board = board
-        self.looks_for_work = looks_for_work
-        self.lists_questions = lists_questions
-        self.shows = shows
-        self.only_reads = only_reads or transaction == "read"
+    name: str
+    function: Callable[..., Any]
+    access: Access
+    transaction: Literal["read", "write", "own"]
+    example: str
+    local: bool
+    only_reads: bool
+    board: bool
+    looks_for_work: bool
+    lists_questions: bool
+    shows: Look | None
 
     @property
     def help(self) -> str:
@@ -112,7 +100,7 @@ def operation(
             transaction,
             example,
             local,
-            only_reads,
+            only_reads or transaction == "read",
             board,
             looks_for_work,
             lists_questions,
