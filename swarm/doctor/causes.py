@@ -11,11 +11,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from swarm.base.hosts import GATEWAY_PORT, Host
+from swarm.base.hosts import Host
 from swarm.base.text import listing, one_line
 from swarm.config.model import Node
 from swarm.doctor.lacking_files import Lacking
-from swarm.gateway.lockout import adding, allowing
+from swarm.gateway.lockout import adding, allowing, local_ports
 from swarm.runner.checks import Ending
 
 _MOST_LINES, _LONGEST_LINE = 2000, 1000
@@ -237,16 +237,11 @@ def _lacking_file(failure: Failure) -> Cause | None:
     return None
 
 
-_LOCAL_PORT = r"(?:localhost|127\.0\.0\.1|::1)\D{1,24}([1-9][0-9]{3,4})\b"
-
-
 def _missing_server(failure: Failure) -> Cause | None:
     if not failure.says(r"connection refused|ECONNREFUSED|Could(?:n't| not) connect to server"):
         return None
-    served = {GATEWAY_PORT, *(service.port for service in failure.node.services)}
-    ports = [
-        port for port in re.findall(_LOCAL_PORT, failure.ending.output) if int(port) not in served
-    ]
+    served = {service.port for service in failure.node.services}
+    ports = [port for port in local_ports(failure.ending.output) if port not in served]
     if not ports:
         return None
     closed = "" if failure.node.network is not None else ", with `network: []`"

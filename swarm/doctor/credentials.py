@@ -48,9 +48,7 @@ def _described(config: Config, hidden: Credentials) -> str:
 
 
 def _names(config: Config, paths: list[Path]) -> str:
-    names = [one_line(name_of(config, path), 200) for path in paths[:_MOST_LISTED]]
-    more = len(paths) - len(names)
-    return ", ".join(names) + (f" and {more:,} more" if more else "")
+    return listing((one_line(name_of(config, path), 200) for path in paths), _MOST_LISTED)
 
 
 def _named_by(node: Node, files: set[Path]) -> list[Path]:

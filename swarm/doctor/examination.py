@@ -59,7 +59,7 @@ def _examine_here(config: Config, quick: bool, only: str | None = None) -> Itera
         "network": lambda: network.try_network(config, nodes),
         "programs": lambda: agents.try_programs(config, nodes),
         "git": lambda: data.try_git(config, nodes),
-        "leaks": lambda: leaks.try_leaks(config),
+        leaks.CHECK: lambda: leaks.try_leaks(config),
         forges.CHECK: lambda: forges.try_forge(config),
         worktrees.CHECK: lambda: worktrees.try_worktrees(config, nodes, quick=quick),
         services.CHECK: lambda: services.try_services(config, nodes, quick=quick),
@@ -73,7 +73,8 @@ def _examine_here(config: Config, quick: bool, only: str | None = None) -> Itera
     redactor = redactor_for(config)
     for check, trial in ({only: trials[only]} if only else trials).items():
         for finding in tried(check, trial):
-            yield finding._replace(message=redactor.text(finding.message))
+            message, fix = redactor.text(finding.message), redactor.text(finding.fix)
+            yield finding._replace(message=message, fix=fix)
             if (finding.check, finding.status) == ("sandbox", "failed"):
                 nodes[:] = [node for node in nodes if not node.sandbox]  # they would all repeat it
 

@@ -18,7 +18,7 @@ from swarm.system.paths import real, repository_top
 from swarm.system.redaction import Redactor
 from swarm.system.secrets import redactor_for, reveal
 
-CHECK = "secrets"
+CHECK = "leaks"
 _OURS = ("refs/heads/swarm/", "refs/swarm-left-out/")
 _THEIRS = (*(f"--exclude={prefix}*" for prefix in _OURS), "--glob=refs/*")
 _BY_A_NODE = ("--extended-regexp", r"--committer=\.invalid>$")

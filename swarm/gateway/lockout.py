@@ -8,7 +8,7 @@ from swarm.base.hosts import GATEWAY_PORT, Host
 from swarm.gateway.traffic import Calls
 
 _OUR_ANSWER = re.compile(r"403|(?i:forbidden|proxy|is not allowed)")
-_LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1|::1)\D{1,12}([1-9][0-9]{3,4})\b")
+_LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1|::1)\D{1,24}([1-9][0-9]{3,4})\b")
 
 
 class Lockout(NamedTuple):
@@ -50,6 +50,11 @@ def adding(node: str, entries: list[str]) -> str:
     return f"add `network: [{listed}]` to {node} in swarm.yaml"
 
 
+def local_ports(output: str) -> list[int]:
+    """Lists the ports of the run's loopback that a program names, but for the gateway's."""
+    return [port for port in map(int, _LOCAL_PORT.findall(output)) if port != GATEWAY_PORT]
+
+
 def lockout_of(calls: Calls, failure: Failure, stderr: str) -> Lockout | None:
     """Looks for the cause when a backend failed before it had done anything."""
     if calls.had_unknown_key and failure.kind == "auth":
@@ -60,8 +65,8 @@ def lockout_of(calls: Calls, failure: Failure, stderr: str) -> Lockout | None:
     local = [entry for host in refused if (entry := calls.entry_for(host))]
     if failure.kind == "network":
         # The run's loopback is its own, so the gateway never sees a call to a port there.
-        ports = dict.fromkeys(_LOCAL_PORT.findall(f"{failure.message}\n{stderr[-2000:]}"))
-        local += [f"localhost:{port}" for port in ports if int(port) != GATEWAY_PORT]
+        ports = local_ports(f"{failure.message}\n{stderr[-2000:]}")
+        local += [f"localhost:{port}" for port in ports]
     return Lockout(refused, list(dict.fromkeys(local)))
 
 
