@@ -266,7 +266,7 @@ def _job_fault(job: Table, context: Context) -> str:
 
 
 def _step_fault(step: Table, context: Context) -> str:
-    shell = filled(step.get("shell"), context) if "run" in step else ""
+    shell = filled(step.get("shell"), context).strip() if "run" in step else ""
     if shell and not re.match(r"\S*\b(ba)?sh\b", shell):
         return f"it is written for {shell.split()[0]}"
     for name, value in table(step, "env").items():
