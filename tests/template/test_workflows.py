@@ -140,6 +140,11 @@ def test_a_step_that_no_worktree_should_run_is_left_out_and_named(proposal, step
     assert reason in made.why(named)
 
 
+def test_a_blank_shell_is_the_usual_one(proposal):
+    steps = job("npm ci", "{run: npm test, shell: ' '}")
+    assert proposal({CI: workflow(steps)} | package()).commands == ["npm ci", "npm test"]
+
+
 @pytest.mark.parametrize(
     ("other", "reason"),
     [
