@@ -25,7 +25,7 @@ from swarm.repo.starting_points import start_work
 from swarm.session import Caller
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
-from swarm.system.git.command import GitFailed
+from swarm.system.git.command import GitFailed, nul_ended
 from swarm.system.git.domain_changes import DomainChanges
 from swarm.system.git.repository import Repository
 from swarm.tasks import changes, reviewers
@@ -76,7 +76,7 @@ class InPlace:
         branch = Branch.of(self.repository, task)
         self._starts[branch.name] = tip = branch.tip()
         if tip:
-            self.files.put_in(head, tip)
+            self.files.put_in(head, tip, Scope(self.repository).allows)
         return conflicts
 
     def save(self, task: Handoff | None, shown: Sequence[Conflict] = ()) -> tuple[str, Change]:
@@ -104,6 +104,8 @@ class InPlace:
             last = (tip := branch.tip()) and (branch.footing(tip).own or tip)
             start = self._starts.pop(branch.name, last)
             self.files_match_branch = start == tip
+            if start:
+                tree = self._with_peoples_files(tree, head, branch, start)
             news = branch.write_since(start, tree, head, base)
             narrow(branch, Scope(repository), base, head, None)
             self.files.note_saved(task is not None)
@@ -134,6 +136,24 @@ class InPlace:
                 self.offer_for_review(task, *self.save(None), "")
         with self.repository.lock():
             self.files.take_out()
+
+    def _with_peoples_files(self, tree: str, head: str, branch: Branch, start: str) -> str:
+        """What people have committed outside the domain is on the branch, not in the checkout."""
+        repository, scope = self.repository, Scope(self.repository)
+        onto, people = branch.onto(start, head), branch.people(start).files
+        changes = repository.differences(onto, start)
+        if not (theirs := [n for n in changes if n in people and not scope.allows(n)]):
+            return tree
+        if moved := repository.differences(onto, head).keys() & theirs:
+            raise GitFailed(
+                f"{listing(map(storable, moved))} changed both on {branch.name} and, during the "
+                "run, on its base",
+                "unblock its task",
+            )
+        with repository.draft_index(tree) as draft:
+            lines = nul_ended(changes[name] for name in theirs)
+            repository.git("update-index", "-z", "--index-info", stdin=lines, env=draft)
+            return repository.git("write-tree", "--missing-ok", env=draft)
 
     def _head(self, base: str) -> str:
         """A change needs a commit to be a change to, so a new repository gets an empty one."""

@@ -35,6 +35,23 @@ def accept_until_it_lands(team, task):
     assert team.settled(task) == "done"
 
 
+def test_a_commit_outside_the_domain_lands_with_work_that_is_done_in_place(make_team, tmp_path):
+    team = make_team(workspace="shared", commit=True)
+    task = team.do("echo first >a/one", reviewer="operator")
+    team.git("worktree", "add", "-q", tmp_path / "side", team.swarm.handoff(task)["branch"])
+    commit_all(tmp_path / "side", {"notes": "mine\n", "help": "mine\n", "a/two": "mine\n"})
+    team.git("worktree", "remove", tmp_path / "side")
+    for _ in range(2):
+        team.swarm.call("handoff return", id=task, text="More")
+        team.run("cat a/two >>a/one")
+        assert team.git("status", "--short") == ""
+        team.swarm.cli("handoff", "show", task)
+    accept_until_it_lands(team, task)
+    assert files_of(team.root) == ["a/one", "a/two", "help", "notes"]
+    assert (team.root / "a/one").read_text() == "first\nmine\nmine\n"
+    assert (credited(team), team.git("status", "--short")) == (CREDIT, "")
+
+
 @pytest.mark.parametrize("use", ["commit", "checkout", "linked", "rebase"])
 def test_a_cancelled_tasks_branch_is_kept_and_that_is_said_once(team, tmp_path, use):
     task = team.do("echo node >a/one")

@@ -10,7 +10,7 @@ import json
 import os
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -97,12 +97,12 @@ class DomainChanges:
             self._check_out(self._git.commit_at("HEAD"), self.record.own)
         self.disown()
 
-    def put_in(self, head: str, commit: str) -> None:
-        """Makes the changes that lead from `head` to `commit`. Call it while `running`."""
-        changes = self.repository.differences(head, commit)
+    def put_in(self, head: str, commit: str, is_its_own: Callable[[str], bool]) -> None:
+        """Makes the node's changes that lead from `head` to `commit`. Call it while `running`."""
+        changes = set(filter(is_its_own, self.repository.differences(head, commit)))
         uncommitted, _ = self._uncommitted()
-        new = changes.keys() - self._files_of(head).keys()  # an ignored file may be there
-        in_the_way = changes.keys() & uncommitted.keys()
+        new = changes - self._files_of(head).keys()  # an ignored file may be there
+        in_the_way = changes & uncommitted.keys()
         in_the_way |= {name for name in new if is_file_or_link(self._top / name)}
         if in_the_way:
             raise GitFailed(
