@@ -15,6 +15,8 @@ from tests.support.waiting import wait_for
 
 # These touch every run, so they wait until theirs is the only one.
 _ALONE = ("upgrade", "restore", "disk full")
+# These wait for a later run while a restore is to come, since it would undo them.
+_IN_THE_STORE = ("note", "late note", "stopped", "stale", *_ALONE)
 
 
 class Twists:
@@ -47,9 +49,8 @@ class Twists:
         world.settle()
         while model.holds:
             hold = min(model.holds, key=lambda each: each.twist in _ALONE)
-            # A restore would undo the twist, as it undoes all that changed only the store.
-            is_blocked = self._backup.exists() or (hold.twist in _ALONE and model.holds[1:])
-            if not is_blocked:
+            would_be_undone = self._backup.exists() and hold.twist.startswith(_IN_THE_STORE)
+            if not (would_be_undone or (hold.twist in _ALONE and model.holds[1:])):
                 model.twisted.add(hold.request)
                 self._counts[f"in mid-run: {hold.twist}"] += 1
                 if world.team.is_upgraded:
