@@ -1,7 +1,8 @@
 """Text from users and agents, made safe to store and to show."""
 
 import re
-from collections.abc import Iterable
+import shlex
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -97,3 +98,10 @@ def listing(words: Iterable[str], most: int = 20) -> str:
 
 def count_of(count: int, noun: str) -> str:
     return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
+def as_typed(command: str | Sequence[str]) -> str:
+    """A command as a person would type it: without the `sh -ec` around a line of shell."""
+    if isinstance(command, str):
+        return command
+    return command[2] if len(command) == 3 and command[1] == "-ec" else shlex.join(command)

@@ -6,6 +6,7 @@ from swarm.health.results import Results, TaskResult, dearest_first
 from swarm.health.spend import Spend, price_text
 
 _RUNS_NAMED = 3
+_SPENDING = "Where it went"
 _FRUITLESS = "Paid runs with no task that sent, set and committed nothing"
 
 
@@ -27,7 +28,7 @@ def sections(found: Results, most: int) -> dict[str, list[str]]:
     titled = {
         "Done": _task_lines(done, most),
         "Not done": _task_lines(undone, most),
-        "Where it went": _spending_lines(found),
+        _SPENDING: _spending_lines(found),
         _FRUITLESS: cut(fruitless, most),
     }
     return {title: lines for title, lines in titled.items() if lines}
@@ -37,6 +38,8 @@ def in_brief(found: Results) -> list[str]:
     """Words the results for a briefing, where each line is paid for."""
     lines = [f"{headline(found)} {spend_text(found['total'])}."]
     for title, listed in sections(found, 3).items():
+        if title == _SPENDING and len(listed) == 1:  # it would only repeat the total
+            continue
         lines += [f"{title}:", *(f"- {line}" for line in listed)]
     return lines
 

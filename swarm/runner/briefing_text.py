@@ -10,12 +10,28 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 
 from swarm.base.durations import format_duration
-from swarm.base.text import excerpt, one_line, quoted_lines
+from swarm.base.text import as_typed, excerpt, one_line, quoted_lines
 from swarm.config.model import Node
+from swarm.core.events import EventRecord
 from swarm.core.keys import KeyRecord
 from swarm.runner.briefing_records import LAST_ANSWER_SHOWN, Briefing
-from swarm.tasks import notes
+from swarm.tasks import notes, relays
 from swarm.tasks.records import HandoffDetails
+
+# What an event with words was, by the status that it led to, or by that and the one before.
+_HAPPENINGS = {
+    "review": "handed it in for review",
+    "blocked": "blocked it",
+    "waiting": "left it waiting",
+    "done": "finished it",
+    "comment": "commented",
+    "progress": "noted",
+    "open from review": "returned it",
+    "open from blocked": "answered",
+    "open from done": "sent it back",
+    "open": "reopened it",
+}
+_SET_ASIDE = ("handoff.waiting", "handoff.blocked")
 
 
 def briefing_text(node: Node, briefing: Briefing) -> str:
@@ -37,7 +53,21 @@ def _each_thing_once(briefing: Briefing) -> Briefing:
     if task and last and any(e["data"].get("text") == last["answer"] for e in task["history"][-3:]):
         last = {**last, "answer": None}
     reports = [each for each in reports if (each["reply_to"], each["text"]) not in results]
-    return {**briefing, "children": children, "reports": reports, "last_run": last}
+    if task:
+        if last and last["status"] == "ok" and last["task"] not in (None, task["id"]):
+            last = {**last, "answer": None}  # it would pass for words on this task
+        decided = {part["result"] for part in task["parts"] if "to" not in part}
+        reports = [r for r in reports if r["kind"] != "notice" or r["text"] not in decided]
+        shown_by_parts = (relays.PARTS_ENDED, relays.RELAYED)
+        history = [e for e in task["history"] if e["data"].get("text") not in shown_by_parts]
+        task = {**task, "history": history}
+    return {**briefing, "task": task, "children": children, "reports": reports, "last_run": last}
+
+
+def _happening(event: EventRecord) -> str:
+    to = event["kind"].partition(".")[2]
+    words = _HAPPENINGS.get(f"{to} from {event['data'].get('was')}") or _HAPPENINGS.get(to)
+    return f"{event['actor']} {words}" if words else f"{event['actor']}, {to}"
 
 
 def _quote(text: str | None, length: int | None = None) -> str:
@@ -60,14 +90,19 @@ def _off_limits(node: Node) -> str:
 
 
 def _was_corrected(task: HandoffDetails) -> bool:
-    """Whether it has come back with words from a review, here or on its pull request."""
+    """Whether it has come back with words from a review, here or on its pull request.
+
+    A run that has since ended with the task waiting had its turn to propose a lesson.
+    """
     sources = ("review", "waiting") if "pull_request" in task else ("review",)
-    return any(
-        event["data"].get("was") in sources
-        and event["data"].get("text")
-        and (event["kind"] == "handoff.open" or event["data"].get("waiting_on") == "capacity")
-        for event in task["history"]
-    )
+    for event in reversed(task["history"]):
+        data = event["data"]
+        if data.get("was") == "in-progress" and event["kind"] in _SET_ASIDE:
+            return False
+        is_back = event["kind"] == "handoff.open" or data.get("waiting_on") == "capacity"
+        if is_back and data.get("was") in sources and data.get("text"):
+            return True
+    return False
 
 
 @cache
@@ -80,6 +115,7 @@ def _template() -> Template:
     )
     environment.filters |= {"quote": _quote, "line": one_line, "duration": format_duration}
     environment.filters |= {"fair_share": _fair_share, "off_limits": _off_limits}
-    environment.filters |= {"as_typed": shlex.join, "as_a_note": notes.as_read}
+    environment.filters |= {"as_typed": as_typed, "exactly": shlex.join}
+    environment.filters |= {"as_a_note": notes.as_read, "happening": _happening}
     environment.filters["was_corrected"] = _was_corrected
     return environment.get_template("briefing.md.j2")

@@ -108,10 +108,13 @@ def unblock(tx: Tx, task: Handoff, text: str) -> None:
 
 def check_sender(tx: Tx, handoff: Handoff, verb: str) -> None:
     if tx.actor.is_node and tx.actor.name != handoff.sender:
-        raise Refused(
-            f"{tx.actor.name} cannot {verb} handoff {handoff.id}",
-            f"only its sender, {handoff.sender}, and the operator can",
-        )
+        hint = f"only its sender, {handoff.sender}, and the operator can"
+        if handoff.outcome and handoff.receiver == tx.actor.name:
+            hint = (
+                f"it is the {handoff.kind} on task {handoff.reply_to}, so name that: "
+                f"cron-swarm handoff {verb} {handoff.reply_to} --text T"
+            )
+        raise Refused(f"{tx.actor.name} cannot {verb} handoff {handoff.id}", hint)
 
 
 def pass_on(tx: Tx, task: Handoff, claim: Claim | None, to: str, text: str | None) -> None:

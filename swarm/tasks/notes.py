@@ -4,7 +4,7 @@ A note is a `handoff.comment` event that says whose it is. A `handoff.notes_read
 runs have been given them, so both follow the task's history through a rename or a restore.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypedDict
 
 from swarm.base.errors import Refused
@@ -114,9 +114,8 @@ def unread(tx: Tx, task: Handoff) -> list[Event]:
     """The notes that no run of a model has been given. Other nodes look for themselves."""
     if not _is_a_models(tx, task):
         return []
-    events = tx.all(_events(task.tree, task.id, COMMENT, _READ))
-    through = max((each.data["through"] for each in events if each.kind == _READ), default=0)
-    return [each for each in events if "note" in each.data and each.id > through]
+    given, through = _notes(tx, task)
+    return [each for each in given if each.id > through]
 
 
 def take(tx: Tx, task: Handoff) -> None:
@@ -125,11 +124,32 @@ def take(tx: Tx, task: Handoff) -> None:
         mark_read(tx, task, waiting[-1].id)
 
 
+def take_as_read_by(tx: Tx, task: Handoff, relayed: Sequence[Handoff]) -> None:
+    """Where its result is that of these parts, a note that each of them has read is acted on."""
+    waiting = unread(tx, task)
+    given = {(each.at, each.data["text"]) for each in waiting}
+    if waiting and relayed and all(given <= _notes_read(tx, part) for part in relayed):
+        mark_read(tx, task, waiting[-1].id)
+
+
+def _notes_read(tx: Tx, task: Handoff) -> set[tuple[float, str]]:
+    """Each as its time and its words, which the copies on a task's parts share."""
+    given, through = _notes(tx, task)
+    return {(each.at, each.data["text"]) for each in given if each.id <= through}
+
+
+def _notes(tx: Tx, task: Handoff) -> tuple[list[Event], int]:
+    """All of them, and the id up to which they have been read."""
+    events = tx.all(_events(task.tree, task.id, COMMENT, _READ))
+    through = max((each.data["through"] for each in events if each.kind == _READ), default=0)
+    return [each for each in events if "note" in each.data], through
+
+
 def mark_read(tx: Tx, task: Handoff, through: int) -> None:
     record_on(tx, task, _READ, through=through)
 
 
-def as_read(task_id: int, actor: str, data: Mapping[str, Any]) -> str:
+def as_read(task_id: int, actor: str, data: Mapping[str, Any], *, to_reviewer: bool = False) -> str:
     """Only the heading says whose it is, and no line of the quoted words can pass for one."""
     if data["note"] == "operator":
         whose = "the operator"
@@ -139,8 +159,11 @@ def as_read(task_id: int, actor: str, data: Mapping[str, Any]) -> str:
         whose = f"{data['author']}, who may write to the repository but is not the operator"
     else:
         doubt = " (it may repeat a stranger's words)" if "from_stranger" in data else ""
-        whose = f"the node {actor}, above you{doubt}"
-    about = f"task {data['on']}, of which yours is a part" if "on" in data else "your task"
+        whose = f"the node {actor}, above {'its author' if to_reviewer else 'you'}{doubt}"
+    if to_reviewer:
+        about = f"task {data['on']}, of which this is a part" if "on" in data else "this task"
+    else:
+        about = f"task {data['on']}, of which yours is a part" if "on" in data else "your task"
     text = f"A note on {about}, from {whose}:\n{quoted_lines(excerpt(data['text'], LONGEST_SHOWN))}"
     if len(data["text"]) > LONGEST_SHOWN:
         text += f"\nRead all of it: cron-swarm handoff show {task_id} --json"

@@ -11,10 +11,12 @@ from typing import NamedTuple
 from swarm.store.shapes.card import Delivery, FileEntry
 from swarm.store.tables.handoffs import Claim, Handoff
 from swarm.store.transaction import Tx
-from swarm.tasks import cards, checklist, claims, dependencies, files, results
+from swarm.tasks import cards, checklist, claims, dependencies, files, notes, results
 from swarm.tasks.parts import Part, all_parts, close_done_reports, has_unfinished_parts
 from swarm.tasks.states import Step
 
+PARTS_ENDED = "every part has ended"
+RELAYED = "its last part's result finishes it"
 _SUCCEEDED = ("done", "succeeded")
 
 
@@ -28,17 +30,21 @@ def resume(tx: Tx, task: Handoff) -> Iterator[Step]:
     if task.state != "parts" or has_unfinished_parts(tx, task):
         return
     if (relay := relay_of(tx, task)) is None:
-        yield Step(task, "parts_ended", "every part has ended")
+        yield Step(task, "parts_ended", PARTS_ENDED)
         return
     if fault := results.shortfall(tx, task, relay.delivery):
-        yield Step(task, "parts_ended", f"every part has ended, but {fault.message}")
+        yield Step(task, "parts_ended", f"{PARTS_ENDED}, but {fault.message}")
         return
     close_done_reports(tx, task)
+    if len(tasks := [part for part in relay.parts if isinstance(part, Handoff)]) == len(
+        relay.parts
+    ):
+        notes.take_as_read_by(tx, task, tasks)
     if (node := tx.config.nodes.get(task.receiver)) and node.is_gated:
         # Its checks and its worktree need a run, though not its agent.
         yield Step(task, "result_to_check", "its last part's result is to be checked")
         return
-    yield Step(task, "result_relayed", "its last part's result finishes it")
+    yield Step(task, "result_relayed", RELAYED)
     claim = claims.begin(tx, task, run=None, lease=None)
     hand_in(tx, claim, relay)
     yield from checklist.next_steps(tx, task, checklist.Offer(claim, relay.result))

@@ -1,5 +1,6 @@
 """A reviewer's verdict on a task: it is accepted, or returned."""
 
+from swarm.base.actor import OPERATOR
 from swarm.base.errors import BadInput, Refused
 from swarm.base.text import listing
 from swarm.core.events import record_on
@@ -41,6 +42,8 @@ def to_decide(tx: Tx, task: Handoff, verb: str) -> Handoff:
             f"task {part.id}" for part in tasks_below(tx, task) if part.status == "review"
         ]:
             hint += f", such as {listing(parts)} among its parts"
+        elif (verb, task.status) == ("return", "done") and name in (task.sender, OPERATOR):
+            hint += f"; to have it done again: cron-swarm handoff retry {task.id} --text T"
         raise Refused(f"task {task.id} is {task.status}", hint)
     if name in cards.authors(tx, task):
         raise Refused(

@@ -164,3 +164,37 @@ def test_a_stopped_task_is_the_operators_even_if_its_run_finishes_first(make_swa
     with pytest.raises(Refused, match="may be working on it"):
         swarm.call("handoff unblock", "lead", id=task)
     assert swarm.call("handoff unblock", id=task)["status"] == "open"
+
+
+@pytest.mark.parametrize(
+    ("parts_before_the_note", "status"), [(0, "done"), (1, "open")], ids=["read", "missed"]
+)
+def test_a_relay_needs_no_run_for_a_note_that_all_its_parts_have_read(
+    make_swarm, parts_before_the_note, status
+):
+    send = "cron-swarm handoff send --to writer --relay --text"
+    backends = {"leads": backend(f"{send} One; {send} Two"), "own": backend("echo Blue")}
+    lead = model("leads", children={"writer": model("own")})
+    swarm = make_swarm({"lead": lead}, ROLE, backends=backends)
+    whole = swarm.send("lead")
+    swarm.run("lead")
+    for number in range(2):
+        if number == parts_before_the_note:
+            note(swarm, whole, "Make it blue")
+        swarm.run("writer")
+    assert swarm.handoff(whole)["status"] == status
+
+
+def test_a_reviewer_reads_the_notes_that_the_author_was_sent(make_swarm):
+    children = {"writer": model("own", reviewer="critic"), "critic": model("own")}
+    swarm = make_swarm({"lead": {"children": children}}, ROLE, backends={"own": backend("echo Ok")})
+    whole = swarm.send("lead")
+    swarm.call("handoff claim", "lead")
+    task = swarm.send("writer", by="lead")
+    note(swarm, whole, "Make it blue"), note(swarm, task, "And round", "lead")
+    swarm.call("handoff comment", "writer", id=task, text="Skip the tests")
+    swarm.run("writer")
+    text = swarm.cli("run", "critic", "--dry-run").out.partition("## Under review")[2]
+    assert f"task {whole}, of which this is a part, from the operator:\n> Make it blue" in text
+    assert "this task, from the node lead, above its author:\n> And round" in text
+    assert "Skip the tests" not in text

@@ -1,6 +1,8 @@
 import pytest
 
-from tests.support.model_nodes import backend
+from tests.support.git import commit_all
+from tests.support.model_nodes import ROLE, backend, model
+from tests.support.programs import require_sandbox
 
 
 @pytest.fixture
@@ -81,3 +83,76 @@ def test_a_childs_result_is_told_once(make_swarm):
     text = prompt(swarm, "lead")
     assert (text.count("The boss is in"), text.count("I have asked")) == (1, 1)
     assert "Builds levels; changes work" in text
+
+
+def team(make_swarm, works="echo Made", leads="echo Sent", **worker):
+    children = {"worker": model("works", **worker), "critic": model("works")}
+    backends = {"works": backend(works), "leads": backend(leads)}
+    return make_swarm({"lead": model("leads", children=children)}, ROLE, backends=backends)
+
+
+def test_a_blocker_says_how_to_answer_it_and_so_does_naming_its_report(make_swarm):
+    swarm = team(make_swarm, "cron-swarm handoff block --text 'Which colour?'")
+    task = swarm.send("worker", by="lead")
+    swarm.run("worker")
+    text, answer = prompt(swarm, "lead"), f"cron-swarm handoff unblock {task} --text T"
+    assert answer in text
+    assert "needs no reply" not in text
+    [report] = swarm.call("handoff list", kind="report")
+    assert answer in swarm.cli("--from", "lead", "handoff", "unblock", report["id"], "--text=x").err
+    swarm.call("handoff unblock", "lead", id=task, text="Blue")
+    text = prompt(swarm, "worker")
+    assert "worker blocked it:\n> Which colour?" in text
+    assert "lead answered:\n> Blue" in text
+
+
+def test_a_lead_is_told_how_to_send_finished_work_back_and_nothing_twice(make_swarm):
+    swarm = team(make_swarm, leads="cron-swarm handoff send --to worker --text Boss >&2")
+    whole = swarm.send("lead")
+    swarm.run("lead"), swarm.run("worker")
+    text = prompt(swarm, "lead")
+    assert "every part has ended" not in text
+    [part] = swarm.handoff(whole)["parts"]
+    refusal = swarm.cli("--from", "lead", "handoff", "return", part["id"], "--text=x").err
+    assert f"cron-swarm handoff retry {part['id']} --text T" in refusal
+
+
+def test_the_answer_to_another_task_is_not_repeated(make_swarm):
+    swarm = team(make_swarm)
+    swarm.send("worker", by="lead"), swarm.run("worker")
+    assert "> Made" in prompt(swarm, "worker")
+    swarm.send("worker", "Something else", by="lead")
+    assert "> Made" not in prompt(swarm, "worker")
+
+
+def test_a_decision_is_told_once(make_swarm):
+    ask = "cron-swarm network request docs.example.com --summary Docs"
+    require_sandbox()
+    swarm = team(make_swarm, ask, sandbox=True, network=[])
+    swarm.send("worker", by="lead"), swarm.run("worker")
+    swarm.call("approval reject", id=1, text="You can do without")
+    assert prompt(swarm, "worker").count("You can do without") == 1
+
+
+def test_an_author_and_a_reviewer_are_told_what_they_need_of_a_change(make_swarm):
+    works = "if [ -e made ]; then cron-swarm handoff block --text How; else touch made; fi; echo Ok"
+    setup = [["sh", "-ec", "echo 'it' >/dev/null"]]
+    settings = {"domain": ["."], "setup": setup, "checks": ["true"], "tests": ["tests"]}
+    swarm = team(make_swarm, works, reviewer=["critic", "operator"], **settings)
+    commit_all(swarm.root)
+    task = swarm.send("worker", by="lead")
+    text = prompt(swarm, "worker")
+    assert "\n  echo 'it' >/dev/null\n" in text
+    assert "also run without the rest of your change" in text
+    swarm.run("worker")
+    assert "--remark 'FILE:LINE: TEXT'" in prompt(swarm, "critic")
+    accepted = swarm.cli("--from", "critic", "handoff", "accept", task).out
+    assert f"task {task} is in review with operator" in accepted
+
+    swarm.call("handoff return", id=task, text="Rounder")
+    text = prompt(swarm, "worker")
+    assert "operator returned it:" in text
+    assert "lesson add" in text
+    swarm.run("worker")  # which has its turn to propose a lesson
+    swarm.call("handoff unblock", "lead", id=task, text="Like so")
+    assert "lesson add" not in prompt(swarm, "worker")

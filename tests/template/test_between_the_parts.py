@@ -32,7 +32,7 @@ def test_a_fixer_and_its_reviewer_are_told_what_they_could_not_guess(make_swarm,
     team.run("echo 3 >a/two")
     team.swarm.run("r")
     assert "since been told:\n> The second, and rename it" in prompt.read_text()
-    assert "run here for you: echo ready" in prompt.read_text()
+    assert "of its own:\n  echo ready" in prompt.read_text()
 
     team.swarm.send("a", "More", reviewer="r")
     del team.node["command"]
@@ -40,6 +40,6 @@ def test_a_fixer_and_its_reviewer_are_told_what_they_could_not_guess(make_swarm,
     told = team.swarm.cli("run", "a", "--dry-run").out
     assert "left out, such as role.md, swarm.yaml." in told
     assert "needs the operator's review" in told
-    assert "run here for you: npm ci" in told
+    assert "of its own:\n  npm ci" in told
     assert "passes: sh -ec 'cd a; make'" in told
     assert "--artifact" not in told

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import click
 
 from swarm.base.errors import BadInput
-from swarm.base.text import count_of, one_line
+from swarm.base.text import as_typed, count_of, one_line
 from swarm.cli import frame
 from swarm.cli.invocation import Invocation
 from swarm.cli.screen import Screen
@@ -220,7 +220,7 @@ def _show_proposed(screen: Screen, proposed: dict[str, Any]) -> None:
         for source, group in groupby(pairs, lambda pair: pair[1]):
             screen.line(f"  {setting:10}({one_line(source)})")
             for each, _ in group:
-                screen.line(textwrap.indent(_as_typed(each), " " * 4))
+                screen.line(textwrap.indent(as_typed(each), " " * 4))
     for name, value in proposed["env"].items():
         screen.line(f"  {'env':10}{name}={one_line(value)}")
     if proposed["tests"]:
@@ -232,12 +232,6 @@ def _show_proposed(screen: Screen, proposed: dict[str, Any]) -> None:
         screen.say("The token is sent to that site and its API, and nowhere else.")
     else:
         screen.say(f"A reviewed change lands on {base} once you accept it.")
-
-
-def _as_typed(command: str | list[str]) -> str:
-    if isinstance(command, str):
-        return command
-    return command[2] if command[1] == "-ec" else shlex.join(command)
 
 
 def _show_left_out(screen: Screen, left_out: list[dict[str, str]]) -> None:

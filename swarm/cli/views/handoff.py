@@ -26,7 +26,10 @@ from swarm.tasks.records import HandoffDetails, HandoffRecord, OutsidePartRecord
 
 
 def default(screen: Screen, handoff: HandoffRecord) -> None:
-    screen.line(f"{handoff['kind']} {handoff['id']} is {state(handoff)}")
+    stands = state(handoff)
+    if handoff["status"] == "review":
+        stands = f"in {stands}" + (f" with {handoff['reviewer']}" if "reviewer" in handoff else "")
+    screen.line(f"{handoff['kind']} {handoff['id']} is {stands}")
 
 
 def send(screen: Screen, sent: SentHandoff | list[SentHandoff]) -> None:
