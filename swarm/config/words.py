@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from collections.abc import Sequence
 from typing import Any
 
 from swarm.base.errors import BadInput
@@ -110,9 +109,3 @@ def _split(text: str, *, is_command: bool = True) -> list[str]:
     if re.match(r"\s*\w+=", bare):
         raise BadInput("no shell runs a command, so it cannot set a variable", "put env in front")
     return [re.sub("\0", lambda _: next(placeholders), word) for word in words]
-
-
-def as_typed(command: Sequence[str]) -> str:
-    """For people to read. A shell's script stands alone, without a second layer of quotes."""
-    is_a_script = len(command) == 3 and re.fullmatch(r"(ba)?sh -e?c", " ".join(command[:2]))
-    return command[2] if is_a_script else shlex.join(command)

@@ -3,8 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 
-from swarm.base.text import listing, one_line
-from swarm.config.words import as_typed
+from swarm.base.text import as_typed, listing, one_line
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks.records import Checked
