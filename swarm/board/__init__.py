@@ -1,1 +1,1 @@
-"""Contracts, review, pools and proposals, on top of plain handoffs."""
+"""The handoffs as a whole: the inbox, the columns, like work, the audit and their pruning."""
