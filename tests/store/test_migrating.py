@@ -101,7 +101,9 @@ def test_the_backup_is_named_and_restores(old):
     before = old.handoff(2)
     later = old.send("other")
     assert old.cli("restore", backup).code == 0
-    assert old.handoff(2) == before
+    restored = old.handoff(2)
+    assert "the store was restored" in restored.pop("wait")["reason"]
+    assert restored == before
     assert old.send("other") > later
 
 
