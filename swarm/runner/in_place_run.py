@@ -166,7 +166,9 @@ class InPlaceRun:
         last, is_reviewed = self._task(record.run_id, record.task_id)
         if record.is_saved and (last is None or last.status == "done"):
             part.files.disown()  # it has landed, so the operator has brought back what is there
-        if not (part.has_changes and last and (is_reviewed or part.has_branch_of(last))):
+        if not (part.has_changes and last):
+            return True
+        if not (is_reviewed or part.has_branch_of(last) or self._was_halted(record.run_id, last)):
             return True
         with contextlib.suppress(SwarmError):  # the task says why
             land(swarm, last.id)
@@ -187,13 +189,19 @@ class InPlaceRun:
         return True
 
     def _end(self) -> None:
-        """A change that waits for a review is on its branch, and not in the checkout."""
+        """A change that waits for a person is on its branch, and not in the checkout."""
         for part in self._parts:
             with self._troubles_noted():
                 drop_branch(self._caller.swarm, Branch.of(part.repository, None))
-                task, is_reviewed = self._task(self._place.run_id)
-                if task and is_reviewed and part.has_changes:
+                task, is_reviewed = self._task(run_id := self._place.run_id)
+                if task and part.has_changes and (is_reviewed or self._was_halted(run_id, task)):
                     part.set_down(task)
+
+    def _was_halted(self, run_id: int | None, task: Handoff) -> bool:
+        """What someone has stopped or cancelled must not go into the node's next commit."""
+        with self._caller.swarm.store.read() as tx:
+            run = tx.get(Run, run_id or 0)
+        return task.status == "cancelled" or bool(run and run.stopped_by_hand)
 
     def _failed_check(self) -> str | None:
         place = self._place

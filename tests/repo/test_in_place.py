@@ -204,3 +204,25 @@ def test_a_second_repository_is_not_changed_before_a_review(make_team, tmp_path)
     assert (other / "f").read_text() == "1\n"
     team.accept(task + 1)
     assert ((other / "f").read_text(), authors(team)) == ("node\n", ["Operator"])
+
+
+@pytest.mark.parametrize("how", ["stop", "cancel"])
+def test_no_other_commit_takes_along_the_work_of_a_task_that_was_stopped(make_team, how):
+    team = make_team()
+    task, ready = team.swarm.send("a"), team.root.parent / "written"
+    team.set(command=script(f"echo half >>a/one; touch {ready}; sleep 600"))
+    runner = team.swarm.start("run", "a")
+    wait_for(ready.exists)
+    if how == "stop":
+        team.swarm.cli("stop", team.swarm.call("runs")[0]["id"])
+    else:
+        team.swarm.call("handoff cancel", id=task)
+    runner.wait(60)
+    if how == "stop":
+        assert team.git("show", f"{team.swarm.handoff(task)['branch']}:a/one") == "1\nhalf"
+    assert team.state(team.do("echo other >a/new")) == "done"
+    assert (files_of(team.root), team.git("status", "--short")) == (["a/new"], "")
+    if how == "stop":
+        team.swarm.call("handoff unblock", id=task)
+        team.run("echo rest >>a/one")
+        assert team.git("show", "HEAD:a/one") == "1\nhalf\nrest"
