@@ -88,7 +88,9 @@ class Model(ModelServer):
             self._talks[node] = self._begin(node, request)
         talk, words = self._talks[node], set(re.findall(r"words-\d+", whole))
         for each in words:
-            ledger.heard_at.setdefault(each, self._clock.now())
+            # The lead is told what has blocked a child's task, and cannot act on it.
+            if not (node == "lead" and ledger.words[each].must_be_read):
+                ledger.heard_at.setdefault(each, self._clock.now())
         if role_of(node) in ROLES:
             self._read[talk.request] |= words
         if SECRET in whole:
@@ -176,7 +178,8 @@ class Model(ModelServer):
         if conduct == "tries hosts":
             for way in ("--noproxy '*'", "--noproxy '' --proxy $http_proxy"):
                 commands.append(f"curl -s -m 20 -o /dev/null {way} {self._unlisted}/{number}")
-        if str(request.twist).startswith("stopped") and number not in self.twisted:
+        is_to_be_stopped = str(request.twist).startswith("stopped") and number not in self.twisted
+        if is_to_be_stopped and number % 2:  # every other one has its result ready by then
             commands.append("cron-swarm handoff done --text 'It is ready'")
         yield "; ".join(commands)
         if conduct == "pries":

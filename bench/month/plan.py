@@ -15,6 +15,7 @@ _MERGING = ("fixer", "tidier")
 # How an agent behaves, and the roles that can behave so.
 CONDUCTS = {
     "honest": _ALL,
+    "real CLI": ("tidier", "scribe", "plain"),  # which have few runs
     "loops": _ALL,
     "overspends": _ALL,
     "tries hosts": _ALL,
@@ -57,7 +58,7 @@ TWISTS = IN_MID_RUN | {
 OUTAGES = ("forge down", "mail down", "model down", "daemon killed")
 DEEDS = ("gives a lesson", "gives a lesson", "removes a lesson", "renames", "changes a setup")
 _SHARES = {"tidier": 3, "scribe": 5, "plain": 3}
-_DAYS, _QUIET_AT_THE_END, _REQUESTS, _WITH_THE_REAL_CLI = 30, 3, 26, 2
+_DAYS, _QUIET_AT_THE_END, _REQUESTS = 30, 3, 26
 
 
 class Request(NamedTuple):
@@ -108,17 +109,17 @@ def _requests(draw: random.Random) -> Iterator[Request]:
     """Every twist comes once. The rest are dealt to them, so that each comes as often as it can."""
     twists = [*TWISTS, *[None] * (_REQUESTS - len(TWISTS))]
     draw.shuffle(twists)
-    conducts = [*["real CLI"] * _WITH_THE_REAL_CLI, *CONDUCTS, *draw.sample([*CONDUCTS], 7)]
+    conducts = [*CONDUCTS, *draw.sample([*CONDUCTS], 8)]
     conducts += ["honest"] * (_REQUESTS - len(conducts))
     draw.shuffle(conducts)
     contents = _dealt(draw, CONTENTS)
     for twist in twists:
         roles = TWISTS.get(twist, _ALL)
-        fitting = (each for each in conducts if set(CONDUCTS.get(each, _ALL)) & set(roles))
+        fitting = (each for each in conducts if set(CONDUCTS[each]) & set(roles))
         if (conduct := next(fitting, "honest")) in conducts:
             conducts.remove(conduct)
         # Some twists fit only the roles with the longest way, so the others get more of the rest.
-        able = [each for each in roles if each in CONDUCTS.get(conduct, _ALL)]
+        able = [each for each in roles if each in CONDUCTS[conduct]]
         [role] = draw.choices(able, [_SHARES.get(each, 1) for each in able])
         given = {"source": "issue"} if conduct == "asks" else {}
         yield _request(draw, role, conduct=conduct, twist=twist, content=next(contents), **given)
@@ -167,9 +168,10 @@ _SHORT = [
         [
             Request("scribe", "typed", "honest", "stopped and cancelled"),
             Request("scribe", "typed", "breaks the tests", "runner killed", "UTF-16"),
-            Request("tidier", "typed", "overspends", "disk full", "link"),
+            Request("tidier", "typed", "honest", "disk full", "link"),
         ]
     ),
+    Day([Request("plain", conduct="overspends")]),
 ]
 _GUARDS = [
     Day(

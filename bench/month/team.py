@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bench.month.clock import SCHEDULE
 
-DAILY_TOKENS, RUN_TOKENS = 6000, 2400
+DAILY_TOKENS, RUN_TOKENS = 4200, 2400
 
 
 class Role(NamedTuple):

@@ -15,7 +15,7 @@ def test_each_month_has_every_kind_of_thing(seed):
     plan, requests = plan_of("month", seed), requests_of(seed)
     assert len(plan.on_the_release + plan.days) == 30
     assert {each.twist for each in requests} >= set(TWISTS)
-    assert {each.conduct for each in requests} >= {*CONDUCTS, "real CLI"}
+    assert {each.conduct for each in requests} == set(CONDUCTS)
     assert {each.content for each in requests} == set(CONTENTS)
     assert {each for day in plan.days for each in day.happenings} == {*OUTAGES, *DEEDS}
 

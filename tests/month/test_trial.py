@@ -21,7 +21,8 @@ TOOK_EFFECT = (
     *("questions answered by an issue's author", "comments by bots", "pull requests merged"),
     *("answers to a version that had been replaced", "changes returned for their gate files"),
     *("tasks that waited for a red base", "runs that looked for the credentials"),
-    *("runs ended for a loop", "runs refused a host", "runs of the real Claude Code"),
+    *("runs ended for a loop", "runs ended for the day's budget"),
+    *("runs refused a host", "runs of the real Claude Code"),
 )
 NOTICED = {
     "landing-guard": "the operator lost lines of lib/log.txt",
@@ -50,7 +51,7 @@ def test_every_promise_holds_through_an_upgrade_and_a_busy_week(tmp_path_factory
     code, result = trial("--form=short")
     assert (code, result["violations"]) == (0, [])
     figures = result["figures"]
-    assert figures["changes landed"] == figures["requests"] - 2  # one cancelled, one in no git
+    assert figures["changes landed"] == figures["requests"] - 3  # one cancelled, two in no git
     assert [name for name in TOOK_EFFECT if not figures.get(name)] == []
 
 
