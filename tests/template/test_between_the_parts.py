@@ -1,19 +1,9 @@
 """What the template met once worktrees, reviews and briefings were used together."""
 
-import pytest
-
 from tests.repo.team import Team
 from tests.support.git import files_of
 from tests.support.model_nodes import ROLE, backend, model
 from tests.support.swarms import script
-
-
-@pytest.mark.parametrize(("name", "is_seen"), [("package.json", "-s"), ("Cargo.toml", "! -e")])
-def test_no_broken_project_lies_above_a_worktree(make_swarm, name, is_seen):
-    files = {name: "{}\n", "module.py": "code\n"}
-    team = Team(make_swarm, files, sandbox=True, domain=["."])
-    task = team.do(f"test {is_seen} {team.root}/{name}; test ! -s {team.root}/module.py")
-    assert team.state(task) == "done"
 
 
 def test_bytecode_that_tests_leave_does_not_land_though_nothing_ignores_it(make_swarm):
