@@ -18,6 +18,7 @@ from swarm.install.repo_template.project import Project
 
 FILE = ".pre-commit-config.yaml"
 _PYTHON = ("*.py", "*.pyi")
+_FILES_OF_TYPE = {"python": "*.py", "pyi": "*.pyi", "jupyter": "*.ipynb"}
 # pre-commit fails a hook that mends a file. Without these options the tool fails by itself.
 _MENDS = re.compile(
     r" (--(unsafe-|show-)?fix(es)?|--exit-non-zero-on-fix|--write(-changes)?|-w)(?!\S)"
@@ -64,12 +65,15 @@ def hooks_of(project: Project, words: list[str], skipped: str) -> Hooks | None:
     ][:_MOST_HOOKS]
     if all(repo.get("repo") in ("local", "meta") for repo, _ in every):
         return None
-    named = [each for each in every if each[1].get("id") in words]
-    stage = "manual" if "manual" in " ".join(words) else "commit"
+    named = [each for each in every if not _names(each[1]).isdisjoint(words)]
+    asked = re.search(r"--(?:hook-)?stage[= ](\S+)", " ".join(words))
+    stage = asked[1].removeprefix("pre-") if asked else "commit"
     found = Hooks([], [])
     for repo, hook in named or every:
-        name, stages = text_of(hook.get("id")), hook.get("stages") or config.get("default_stages")
-        if name not in skipped.split(",") and stage in str(stages or stage):
+        name = text_of(hook.get("id"))
+        stages = listed(hook.get("stages") or config.get("default_stages") or stage)
+        is_due = stage in (text_of(each).removeprefix("pre-") for each in stages)
+        if is_due and _names(hook).isdisjoint(map(str.strip, skipped.split(","))):
             if command := _command(project, config, repo, hook):
                 found.commands.append(command)
             else:
@@ -77,18 +81,33 @@ def hooks_of(project: Project, words: list[str], skipped: str) -> Hooks | None:
     return found if found.commands else None
 
 
+def _names(hook: Table) -> set[str]:
+    return {text_of(hook.get(key)) for key in ("id", "alias")} - {""}
+
+
+def _files(hook: Table, usual: tuple[str, ...]) -> list[str]:
+    """The patterns of the types that it asks for, as far as they are Python's."""
+
+    def of(*keys: str) -> list[str]:
+        types = (text_of(each) for key in keys for each in listed(hook.get(key)))
+        return [_FILES_OF_TYPE[each] for each in types if each in _FILES_OF_TYPE]
+
+    wanted = of("types") or (usual and of("types_or")) or usual
+    return [*wanted, *(f":!{each}" for each in of("exclude_types"))]
+
+
 def _command(project: Project, config: Table, repo: Table, hook: Table) -> str | None:
+    takes_files = text_of(hook.get("pass_filenames")).lower() not in ("false", "no", "off")
     files: tuple[str, ...] = _PYTHON
     if repo.get("repo") == "local":
         is_for_python = "python" in str((hook.get("types"), hook.get("types_or")))
-        if hook.get("language") not in ("system", "unsupported") or not (
-            is_for_python or hook.get("pass_filenames") == "false"
-        ):
+        is_plain = hook.get("language") in ("system", "unsupported")
+        if not is_plain or (takes_files and not is_for_python):
             return None
         start, usual = text_of(hook.get("entry")).strip(), []
     else:
         tool, version = _TOOLS.get(text_of(hook.get("id"))), _version(project, repo)
-        if not tool or not version:
+        if not tool or not version or hook.get("entry", tool.package) != tool.package:
             return None
         more = (["--with", text_of(each)] for each in listed(hook.get("additional_dependencies")))
         words = ["uvx", *(word for pair in more for word in pair), f"{tool.package}@{version}"]
@@ -96,9 +115,9 @@ def _command(project: Project, config: Table, repo: Table, hook: Table) -> str |
         files = tool.files
     given = map(text_of, listed(hook.get("args", usual)))
     command = _FORMATS.sub(r"\1 --check", _MENDS.sub("", f"{start} {shlex.join(given)}".strip()))
-    if hook.get("pass_filenames") == "false":
+    if not takes_files:
         return command
-    listing = shlex.join(["git", "ls-files", "-z", *files])
+    listing = shlex.join(["git", "ls-files", "-z", *_files(hook, files)])
     return " | ".join((listing, *_filters(config), *_filters(hook), f"xargs -0r {command}"))
 
 

@@ -37,6 +37,7 @@ class Container(NamedTuple):
     image: str
     env: dict[str, str]
     ports: list[str]
+    aliases: tuple[str, ...] = ()  # its other host names
 
 
 @dataclass

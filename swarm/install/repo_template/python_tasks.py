@@ -43,13 +43,13 @@ def tox_legs(project: Project) -> dict[str, list[str]]:
 
 def nox_sessions(project: Project) -> dict[str, str]:
     """The commands of each, as far as they are written out."""
-    sessions = r"(?m)^@(?:nox\.)?session\b[^@]{0,500}?^def (\w+).*((?:\n(?![\w@]).*)*)"
+    sessions = r"(?m)^@(?:nox\.)?session\b([^@]{0,500}?)^def (\w+).*((?:\n(?![\w@]).*)*)"
     return {
-        name: "\n".join(
+        [*re.findall(r"""\bname *= *["']([\w.-]+)""", options), function][0]: "\n".join(
             " ".join(re.findall(r"""["']([\w./-]+)["']""", call)) or "unknown"
             for call in re.findall(r"\.run\(([^()]*)", body)
         )
-        for name, body in re.findall(sessions, project.sample("noxfile.py"))
+        for options, function, body in re.findall(sessions, project.sample("noxfile.py"))
     }
 
 

@@ -24,7 +24,12 @@ def recipes(project: Project, folder: str, runner: str) -> dict[str, str]:
     """The script of each task, which starts with a call of those that it depends on."""
     if runner not in FILES:
         scripts = table(project.settings(posixpath.join(folder, "package.json")), "scripts")
-        return {name: str(script) for name, script in scripts.items()}
+        # All but the later Yarns also run `pretest` and `posttest` for `test`.
+        return {
+            name: "\n".join(str(scripts[key]) for key in around if key in scripts)
+            for name in scripts
+            for around in [(f"pre{name}", name, f"post{name}")]
+        }
     files = project.has(*(posixpath.join(folder, name) for name in FILES[runner]))
     text = project.sample(files[0]).replace("\\\n", " ").replace("$(MAKE)", "make") if files else ""
     return {

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from swarm.install.repo_template.jobs import SECRET, UNKNOWN, Container
 
-_PORTS = {"redis": 6379, "valkey": 6379, "postgres": 5432, "memcached": 11211, "mongo": 27017}
+PORTS = {"redis": 6379, "valkey": 6379, "postgres": 5432, "memcached": 11211, "mongo": 27017}
 _IMAGES = {"postgresql": "postgres", "postgis": "postgres", "pgvector": "postgres"}
 # Only these go in the node's `env`, which its agent's own process gets too.
 _VARIABLE = re.compile(
@@ -28,7 +28,7 @@ class Service(NamedTuple):
 def kind_of(image: str) -> str | None:
     name = re.split("[:@]", image.rpartition("/")[2])[0]
     kind = _IMAGES.get(name, name)
-    return kind if kind in _PORTS else None
+    return kind if kind in PORTS else None
 
 
 def fault_of_containers(containers: list[Container]) -> str:
@@ -39,8 +39,8 @@ def fault_of_containers(containers: list[Container]) -> str:
 def service_for(container: Container, source: str) -> Service | None:
     if not (kind := kind_of(container.image)):
         return None
-    mapped = (re.search(rf"(\d{{4,5}}):{_PORTS[kind]}\b", each) for each in container.ports)
-    port = next((int(m[1]) for m in mapped if m and 1024 <= int(m[1]) < 65536), _PORTS[kind])
+    mapped = (re.search(rf"(\d{{4,5}}):{PORTS[kind]}\b", each) for each in container.ports)
+    port = next((int(m[1]) for m in mapped if m and 1024 <= int(m[1]) < 65536), PORTS[kind])
     env = {k: v for k, v in container.env.items() if SECRET not in v and UNKNOWN not in v}
     if kind == "postgres":
         program, command = _postgres(env, port)
@@ -64,12 +64,10 @@ def is_for_a_service(variable: str) -> bool:
 
 def localized(name: str, value: str, containers: list[Container]) -> str:
     """A job that runs in a container reaches each server by its name. Here all are local."""
-    for each in containers:
-        if value == each.name and re.search("HOST|SERVER", name):
+    for host in (host for each in containers for host in (each.name, *each.aliases)):
+        if value == host and re.search("HOST|SERVER", name):
             return "localhost"
-        value = re.sub(
-            rf"(@|//){re.escape(each.name)}(?=[:/]|$)(?!:[^/@]*@)", r"\1localhost", value
-        )
+        value = re.sub(rf"(@|//){re.escape(host)}(?=[:/]|$)(?!:[^/@]*@)", r"\1localhost", value)
     return value
 
 

@@ -2,9 +2,11 @@
 
 import re
 import shlex
+from typing import NamedTuple
 
 from swarm.install.repo_template.jobs import UNKNOWN, Container, Job
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.services import PORTS
 
 _SETS_UP = {
     "setup-python": ("python", "python-version"),
@@ -19,15 +21,26 @@ _SETS_UP = {
 _ROUTINE = re.compile(
     r"checkout|cache|-artifact|(^|[-/])(setup|install)|toolchain|harden-runner|^pypa/hatch"
 )
-# The package that an action runs, its command, and the inputs that follow, with their defaults.
+# Some actions take an input under an older name too.
+_RENAMED = {"extra_args": "extra-args", "sortPaths": "sort-paths", "isortVersion": "isort-version"}
+
+
+class _Tool(NamedTuple):
+    command: str  # which begins with its package's name
+    arguments: dict[str, str]  # the inputs that follow it, with their defaults
+    options: tuple[str, ...] = ()  # the inputs that are passed on as options of the same name
+
+
 _RUNS = {
-    "ruff-action": ("ruff", "ruff", {"args": "check", "src": ""}),
-    "psf/black": ("black", "black", {"options": "--check --diff", "src": "."}),
-    "isort-action": ("isort", "isort", {"configuration": "--check-only --diff", "sort-paths": "."}),
-    "py-actions/flake8": ("flake8", "flake8", {"args": "", "path": "."}),
-    "pyright-action": ("pyright", "pyright", {"extra-args": ""}),
-    "pre-commit/action": ("pre-commit", "pre-commit run", {"extra_args": "--all-files"}),
-    "prek-action": ("prek", "prek run", {"extra-args": "--all-files"}),
+    "ruff-action": _Tool("ruff", {"args": "check", "src": ""}),
+    "psf/black": _Tool("black", {"options": "--check --diff", "src": "."}),
+    "isort-action": _Tool("isort", {"configuration": "--check-only --diff", "sort-paths": "."}),
+    "py-actions/flake8": _Tool(
+        "flake8", {"args": "", "path": "."}, ("ignore", "exclude", "max-line-length")
+    ),
+    "pyright-action": _Tool("pyright", {"extra-args": ""}, ("project", "warnings")),
+    "pre-commit/action": _Tool("pre-commit run", {"extra-args": "--all-files"}),
+    "prek-action": _Tool("prek run", {"extra-args": "--all-files"}),
 }
 
 
@@ -45,10 +58,7 @@ def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -
     ):
         job.tools.add(tool_named[1])
     if known := _RUNS.get(name) or _RUNS.get(short):
-        package, command, defaults = known
-        words = [command, *(inputs.get(key, default) for key, default in defaults.items())]
-        wanted = _requirement(package, inputs.get("version", ""), project)
-        return f"pip install {shlex.quote(wanted)}\n{' '.join(' '.join(words).split())}"
+        return _script_running(known, inputs, project)
     if short == "setup-uv" and inputs.get("activate-environment") == "true":
         return 'uv venv\necho "$PWD/.venv/bin" >> $GITHUB_PATH'
     if short == "install-poetry":
@@ -59,16 +69,36 @@ def script_of(action: str, inputs: dict[str, str], job: Job, project: Project) -
         return f"cargo {inputs.get('command', '')} {inputs.get('args', '')}"
     if short == "golangci-lint-action":
         return f"golangci-lint run {inputs.get('args', '')}"
-    if server := re.search("redis|postgres", short):
-        env = {
-            "POSTGRES_USER": inputs.get("username", ""),
-            "POSTGRES_DB": inputs.get("database", ""),
-        }
-        job.containers.append(Container(server[0], server[0], env, []))
+    if server := re.search("redis|postgres|mongo", short):
+        job.containers.append(_server(server[0], inputs))
         return ""
     if "retry" in short or "xvfb" in short:
         return inputs.get("command") or inputs.get("run")
     return "" if _ROUTINE.search(name) else None
+
+
+def _script_running(tool: _Tool, given: dict[str, str], project: Project) -> str:
+    inputs = given | {new: given[old] for old, new in _RENAMED.items() if given.get(old)}
+    package = tool.command.split()[0]
+    version = inputs.get("version") or inputs.get(f"{package}-version", "")
+    install = shlex.join(["pip", "install", _requirement(package, version, project)])
+    if inputs.get("install-only") == "true":
+        return install
+    words = [tool.command]
+    for key in tool.options:
+        if (value := inputs.get(key, "")) not in ("", "none", "false"):
+            words.append(f"--{key}" if value == "true" else f"--{key} {shlex.quote(value)}")
+    words += [inputs.get(key, default) for key, default in tool.arguments.items()]
+    return f"{install}\n{' '.join(' '.join(words).split())}"
+
+
+def _server(kind: str, inputs: dict[str, str]) -> Container:
+    env = {
+        "POSTGRES_USER": inputs.get("username", ""),
+        "POSTGRES_DB": inputs.get("database", "postgres"),
+    }
+    ports = [f"{port}:{PORTS[kind]}" for key, port in inputs.items() if re.search(r"\bport$", key)]
+    return Container(kind, kind, env, ports)
 
 
 def _requirement(package: str, version: str, project: Project) -> str:

@@ -16,7 +16,9 @@ from swarm.install.repo_template.jobs import SECRET, UNKNOWN
 _LONGEST = 10_000  # characters, of an expression and of its value
 _MOST_IN_A_VALUE = 100
 _EMBEDDED = re.compile(r"\$\{\{((?:'[^']*'|[^'}$])*)\}\}")
-_TOKEN = re.compile(r"'(?:[^']|'')*'|-?\d[\d.]*|[\w-]+|&&|\|\||[=!<>]=|\S")
+_TOKEN = re.compile(
+    r"'(?:[^']|'')*'|-?0x[\da-fA-F]+|-?\d[\d.]*(?:[eE][-+]?\d+)?|[\w-]+|&&|\|\||[=!<>]=|\S"
+)
 _WORDS = {"true": True, "false": False, "null": None}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LEVELS = (("||",), ("&&",), ("==", "!="), tuple(_ORDERS))  # the loosest first
@@ -53,6 +55,10 @@ def resolved(value: Any, context: Context) -> Any:
     return _evaluated(whole[1], context) if whole else filled(value, context)
 
 
+def surely_holds(condition: str, context: Context) -> bool:
+    return holds(condition, context) and not _is_unknown(_evaluated(condition, context))
+
+
 def holds(condition: Any, context: Context) -> bool:
     """What cannot be known counts as true: it mostly asks whether the change touches the code."""
     if condition is None:
@@ -66,7 +72,7 @@ def text_of(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
-        return f"{value:g}"
+        return f"{value:.15g}"
     return "" if value is None else UNKNOWN if isinstance(value, dict | list) else str(value)
 
 
@@ -76,7 +82,7 @@ def _evaluated(expression: str, context: Context) -> Any:
     try:
         parser = _Parser(expression, context)
         value = parser.binary()
-    except (ValueError, LookupError, TypeError, RecursionError):
+    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         return UNKNOWN
     return UNKNOWN if parser.tokens or len(text_of(value)) > _LONGEST else value
 
@@ -119,7 +125,7 @@ class _Parser:
         if token.startswith("'"):
             return token[1:-1].replace("''", "'")
         if re.match(r"-?\d", token):
-            return float(token)
+            return float.fromhex(token) if "x" in token else float(token)
         if not self.take("("):
             return _WORDS.get(token.lower(), self.context.get(token.lower(), UNKNOWN))
         arguments = []
@@ -177,7 +183,15 @@ def _contains(whole: Any, part: Any) -> bool:
 
 
 def _format(pattern: Any, *values: Any) -> str:
-    return re.sub(r"\{(\d+)\}", lambda found: text_of(values[int(found[1])]), text_of(pattern))
+    def replaced(found: re.Match[str]) -> str:
+        return text_of(values[int(found[1])]) if found[1] else found[0][0]
+
+    return re.sub(r"\{\{|\}\}|\{(\d+)\}", replaced, text_of(pattern))
+
+
+def _case(*arguments: Any) -> Any:
+    pairs = zip(arguments[:-1:2], arguments[1::2], strict=True)
+    return next((value for is_chosen, value in pairs if is_chosen), arguments[-1])
 
 
 _FUNCTIONS: dict[str, Callable[..., Any]] = {
@@ -189,6 +203,9 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "startswith": lambda whole, part: _folded(whole).startswith(_folded(part)),
     "endswith": lambda whole, part: _folded(whole).endswith(_folded(part)),
     "format": _format,
-    "join": lambda items, between=",": text_of(between).join(map(text_of, items)),
+    "case": _case,
+    "join": lambda items, between=",": text_of(between).join(
+        map(text_of, items if isinstance(items, list) else [items])
+    ),
     "fromjson": lambda text: json.loads(text_of(text), parse_float=str),
 }

@@ -4,7 +4,6 @@ import dataclasses
 import posixpath
 import re
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 from typing import Any, Literal
 
 from swarm.base.errors import BadInput
@@ -20,6 +19,7 @@ from swarm.install.repo_template.ci.expressions import (
     resolved,
     text_of,
 )
+from swarm.install.repo_template.ci.filters import admits
 from swarm.install.repo_template.ci.matrices import entries, listed
 from swarm.install.repo_template.jobs import (
     DEPLOYS,
@@ -83,11 +83,12 @@ class Workflows:
         pull, push = table(events, "pull_request"), table(events, "push")
         types = listed(pull.get("types")) or ["opened"]
         is_on_change = "opened" in types or "synchronize" in types
-        if "pull_request" in events and is_on_change and _admits(pull, self._base):
+        if "pull_request" in events and is_on_change and admits(pull, self._base):
             return "pull_request", "pull_request", "refs/pull/1/merge"
-        if "push" in events and _admits(push, _TASK_BRANCH):
+        # `*` is meant for every branch, though it matches none with a slash, as ours have.
+        if "push" in events and (admits(push, _TASK_BRANCH) or admits(push, "some-work")):
             return "pull_request", "push", f"refs/heads/{_TASK_BRANCH}"
-        if "push" in events and _admits(push, self._base):
+        if "push" in events and admits(push, self._base):
             return "push", "push", f"refs/heads/{self._base}"
         return None
 
@@ -109,7 +110,9 @@ class Workflows:
             **{name: {} for name in ("env", "inputs", "matrix", "vars")},
             "runner": Open(os="Linux", arch="X64", temp="/tmp", debug=""),
             "secrets": Open(SECRET),
-            "steps": Open(Open(outputs=Open(**{"cache-hit": ""}), outcome="success")),
+            "steps": Open(
+                Open(outputs=Open(**{"cache-hit": ""}), outcome="success", conclusion="success")
+            ),
         }
 
     def _of_workflow(self, name: str, context: Context, depth: int) -> Iterator[Variants]:
@@ -119,11 +122,12 @@ class Workflows:
         if not jobs:
             raise BadInput(f"{name} has no jobs")
         read: dict[str, Variants] = {}
+        skipped = _skipped(jobs, context)
         for key, job in jobs.items():
             source = f"{name}: {key}"
             matrix = resolved(table(job, "strategy").get("matrix"), context)
             contexts = [context | {"matrix": entry} for entry in entries(matrix, self._toolchain)]
-            if not holds(job.get("if"), contexts[0]):
+            if key in skipped or not holds(job.get("if"), contexts[0]):
                 yield [Job(source, fault=NOT_FOR_A_CHANGE)]
             elif "uses" in job:
                 yield from self._called(source, job, contexts, depth)
@@ -153,13 +157,15 @@ class Workflows:
         together: dict[str, Variants] = {}
         for context in contexts:
             self._count(job)
-            defaults = {key: table(each).get("default") for key, each in declared.items()}
+            defaults = {key: _default_of(table(each)) for key, each in declared.items()}
             inputs = resolved(defaults | table(job, "with"), context)
             for variants in self._of_workflow(name, context | {"inputs": inputs}, depth + 1):
                 together.setdefault(variants[0].source, []).extend(variants)
         yield from together.values()
 
     def _job(self, source: str, job: Table, defaults: Table, context: Context) -> Job:
+        of_container = _with_env(context | {"env": {}}, table(job, "container"))["env"]
+        context = context | {"env": of_container | context["env"]}
         context = _with_env(context, job)
         self._count(context["env"])
         found = Job(source, fault=_job_fault(job, context))
@@ -171,9 +177,8 @@ class Workflows:
                 env = {k: filled(v, context) for k, v in table(settings, "env").items()}
                 ports = [filled(each, context) for each in listed(settings.get("ports"))]
                 found.containers.append(Container(name, image, env, ports))
-        # CI would choose these ports. Here each is the one that its server has anyway.
-        chosen = {port.partition("/")[0] for each in found.containers for port in each.ports}
-        context["job"] = Open(services=Open({"ports": {port: port for port in chosen}}))
+        services = {each.name: _ports_of(each) for each in found.containers}
+        context["job"] = Open(services=services, status="success")
         found.steps = list(self._steps(job.get("steps"), found, defaults, context, 0))
         # The project may be checked out into a folder, beside others.
         for step in map(table, listed(job.get("steps"))):
@@ -239,17 +244,32 @@ class Workflows:
             raise BadInput("with its matrices and actions it comes to over 4 MiB")
 
 
-def _admits(filters: Table, branch: str) -> bool:
-    paths = [text_of(each) for each in listed(filters.get("paths"))]
-    if paths and all(path.startswith((".github/", ".gitea/", ".forgejo/")) for path in paths):
-        return False
-    if "branches" not in filters:
-        ignored = map(text_of, listed(filters.get("branches-ignore")))
-        is_for_tags = "tags" in filters and "branches-ignore" not in filters
-        return not is_for_tags and not any(fnmatchcase(branch, each) for each in ignored)
-    patterns = map(text_of, listed(filters["branches"]))
-    matching = [each for each in patterns if fnmatchcase(branch, each.removeprefix("!"))]
-    return bool(matching) and not matching[-1].startswith("!")
+def _skipped(jobs: dict[str, Table], context: Context) -> set[str]:
+    """A job is skipped with one that it needs, unless its condition asks how that ended."""
+    context = context | {"matrix": Open()}
+    found = [key for key, job in jobs.items() if not holds(job.get("if"), context)]
+    waiting = {
+        key: set(map(text_of, listed(job.get("needs"))))
+        for key, job in jobs.items()
+        if not re.search(r"\b(always|cancelled|failure)\(", text_of(job.get("if")))
+    }
+    for skipped in found:  # which grows meanwhile
+        for key in [key for key, needed in waiting.items() if skipped in needed]:
+            found.append(key)
+            del waiting[key]
+    return set(found)
+
+
+def _default_of(declared: Table) -> Any:
+    return declared.get(
+        "default", {"boolean": False, "number": 0}.get(text_of(declared.get("type")))
+    )
+
+
+def _ports_of(container: Container) -> Table:
+    """Where CI would choose a port, it is here the one that its server has anyway."""
+    mappings = (each.partition("/")[0].split(":")[-2:] for each in container.ports)
+    return {"ports": {ports[-1]: ports[0] or ports[-1] for ports in mappings}}
 
 
 def _with_env(context: Context, settings: Table) -> Context:

@@ -7,11 +7,10 @@ from typing import Any
 from swarm.base.nested import Table, merged, table
 from swarm.install.repo_template.ci.documents import document
 from swarm.install.repo_template.ci.expressions import text_of
+from swarm.install.repo_template.ci.gitlab_rules import fault_of_rules
 from swarm.install.repo_template.ci.matrices import entries, listed
 from swarm.install.repo_template.jobs import (
     DEPLOYS,
-    MAY_FAIL,
-    NOT_FOR_A_CHANGE,
     TOP,
     UNKNOWN,
     Container,
@@ -24,6 +23,7 @@ from swarm.install.repo_template.toolchain import Toolchain
 
 NAME = ".gitlab-ci.yml"
 _DEEPEST = 4
+_MOST_RULES = 50
 _VARIABLE = re.compile(r"\$(?:(\w+)|\{(\w+)\})")
 
 
@@ -31,9 +31,8 @@ def gitlab_jobs(project: Project, toolchain: Toolchain) -> Iterator[Variants]:
     if not project.has(NAME):
         return
     file = document(project, NAME)
-    shared = {key: file.get(key) for key in ("image", "services", "before_script", "variables")}
     for key in file:
-        job = merged(shared, table(file, "default"), _extended(file, key, _DEEPEST))
+        job = _with_inherited(file, _extended(file, key, _DEEPEST))
         if "script" in job and not key.startswith("."):
             matrix: Any = next(iter(listed(table(job, "parallel").get("matrix"))), {})
             yield [_job(file, key, job, entry) for entry in entries(matrix, toolchain)]
@@ -45,56 +44,59 @@ def _extended(file: Table, key: str, depth: int) -> Table:
     return merged(*(_extended(file, text_of(each), depth - 1) for each in parents), job)
 
 
-def _job(file: Table, key: str, job: Table, entry: Table) -> Job:
-    given = table(job, "variables") | entry
-    known = {name: text_of(table(each).get("value", each)) for name, each in given.items()}
-    known["CI_PROJECT_DIR"] = TOP
-    env = {
-        name: _VARIABLE.sub(lambda m: known.get(m[1] or m[2], UNKNOWN)[:500], known[name][:4000])
-        for name in given
-    }
-    # They share one shell, so a `cd` in one holds for the next.
-    script = "\n".join(_lines(file, [job.get("before_script"), job["script"]], _DEEPEST))
-    found = Job(
-        f"{NAME}: {key}",
-        [Step(script.replace("$CI_PROJECT_DIR", TOP), key, env=env)],
-        fault=_fault(job),
+def _with_inherited(file: Table, job: Table) -> Table:
+    def inherited(kind: str, offered: Table) -> Table:
+        wanted = table(job, "inherit").get(kind)
+        if isinstance(wanted, list):
+            return {key: each for key, each in offered.items() if key in wanted}
+        return {} if text_of(wanted).lower() == "false" else offered
+
+    at_the_top = {key: file.get(key) for key in ("image", "services", "before_script")}
+    variables = inherited("variables", table(file, "variables")) | table(job, "variables")
+    return (
+        inherited("default", at_the_top | table(file, "default")) | job | {"variables": variables}
     )
-    if python := re.search(r"python:(3\.\d+)", str(job.get("image"))):
+
+
+def _job(file: Table, key: str, job: Table, entry: Table) -> Job:
+    given = _texts(table(job, "variables") | entry)
+    known = given | {"CI_PROJECT_DIR": TOP}
+    env = {name: _expanded(each, known) for name, each in given.items()}
+    # They share one shell, so a `cd` in one holds for the next.
+    lines = _items(file, [job.get("before_script"), job["script"]], _DEEPEST)
+    script = "\n".join(map(text_of, lines)).replace("$CI_PROJECT_DIR", TOP)
+    rules = [table(each) for each in _items(file, job.get("rules"), _DEEPEST)][:_MOST_RULES]
+    deploys = job.get("environment") or job.get("secrets") or job.get("release")
+    fault = DEPLOYS if deploys else fault_of_rules(job, rules, env)
+    found = Job(f"{NAME}: {key}", [Step(script, key, env=env)], fault=fault)
+    if python := re.search(r"python:(3\.\d+)", _expanded(str(job.get("image")), known)):
         found.versions["python"] = python[1]
-    for service in listed(job.get("services")):
-        image = text_of(table(service).get("name", service))
-        name = text_of(table(service).get("alias")) or image.partition(":")[0].replace("/", "-")
-        found.containers.append(Container(name, image, env, []))
+    for service in _items(file, listed(job.get("services")), _DEEPEST):
+        settings = table(service) or {"name": service}
+        image = _expanded(text_of(settings.get("name")), known)
+        path = re.sub(r":[^/]*", "", image)
+        aliases = text_of(settings.get("alias")).replace(",", " ").split()
+        name, *others = *aliases, path.replace("/", "-"), path.replace("/", "__")
+        own = {k: _expanded(v, known) for k, v in _texts(table(settings, "variables")).items()}
+        found.containers.append(Container(name, image, env | own, [], tuple(others)))
     return found
 
 
-def _lines(file: Table, script: Any, depth: int) -> Iterator[str]:
-    if not isinstance(script, list):
-        yield text_of(script)
-    elif len(script) == 2 and isinstance(file.get(text_of(script[0])), dict):  # a `!reference`
+def _texts(variables: Table) -> dict[str, str]:
+    return {name: text_of(table(each).get("value", each)) for name, each in variables.items()}
+
+
+def _expanded(text: str, known: dict[str, str]) -> str:
+    return _VARIABLE.sub(lambda m: known.get(m[1] or m[2], UNKNOWN)[:500], text[:4000])
+
+
+def _items(file: Table, given: Any, depth: int) -> Iterator[Any]:
+    """A list's items, with those of the lists within it and of each `!reference`."""
+    if not isinstance(given, list):
+        yield from listed(given)
+    elif len(given) == 2 and isinstance(file.get(text_of(given[0])), dict):
         if depth > 1:
-            yield from _lines(file, file[script[0]].get(text_of(script[1])), 1)
+            yield from _items(file, file[given[0]].get(text_of(given[1])), 1)
     else:
-        for each in script:
-            yield from _lines(file, each, depth)
-
-
-def _fault(job: Table) -> str:
-    if job.get("environment") or job.get("secrets") or job.get("release"):
-        return DEPLOYS
-    if text_of(job.get("allow_failure")).lower() == "true":
-        return MAY_FAIL
-    rules = [
-        r for r in map(table, listed(job.get("rules"))) if r.get("when") not in ("never", "manual")
-    ]
-    elsewhere = r"\$CI_COMMIT_TAG\b(?! *== *null)|schedule|BRANCH *== "
-    is_ruled_out = "rules" in job and all(
-        re.search(elsewhere, text := text_of(rule.get("if"))) and "merge_request" not in text
-        for rule in rules
-    )
-    only = listed(table(job, "only").get("refs") if table(job, "only") else job.get("only"))
-    is_for_others = only and "merge_requests" not in only and "branches" not in only
-    if job.get("when") == "manual" or is_ruled_out or is_for_others:
-        return NOT_FOR_A_CHANGE
-    return ""
+        for each in given:
+            yield from _items(file, each, depth)
