@@ -1,10 +1,11 @@
 """A checkout of a task's work that lasts for one run. What the run did stays on the branch."""
 
+import contextlib
 import json
 import os
 import re
 import subprocess
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -95,11 +96,9 @@ class Worktree:
 
     def begin(self, base: str, head: str, *, after_setup: bool) -> None:
         """From here on, what changes is the agent's work."""
-        made: dict[str, str] = {}
+        made = self._stamps() if after_setup else {}
         made_folders: list[str] = []
-        if after_setup:
-            files, ignored = self.checkout.changes()
-            made = {name: stamp(self.path / name) for name in files} | dict.fromkeys(ignored, "")
+        if made:
             options = ("-z", "--others", "--exclude-standard", "--directory")
             new = (n[:-1] for n in self.checkout.git.names("ls-files", *options) if n[-1] == "/")
             filled = Places(made)
@@ -131,6 +130,18 @@ class Worktree:
         """What changes is the agent's work again. `tip` is the commit that holds its files."""
         if self._saved:
             self._write(self._saved._replace(tip=tip, is_reopened=True))
+
+    @contextlib.contextmanager
+    def setting_up_again(self) -> Iterator[None]:
+        """What changes meanwhile is not the agent's work, but for files that it has changed too."""
+        record = self._record
+        assert record is not None
+        its_own = {name for name, mark in self._stamps().items() if record.made.get(name) != mark}
+        try:
+            yield
+        finally:
+            made = {name: mark for name, mark in self._stamps().items() if name not in its_own}
+            self._write(record._replace(made=record.made | made))
 
     def put_away(self) -> str | None:
         news = self.save()
@@ -177,6 +188,11 @@ class Worktree:
         tree = git("write-tree")
         with self.repository.lock():
             return self.branch.write_since(record.tip, tree, record.onto, record.base)
+
+    def _stamps(self) -> dict[str, str]:
+        """Gives each changed file its stamp, and each ignored one none."""
+        files, ignored = self.checkout.changes()
+        return {name: stamp(self.path / name) for name in files} | dict.fromkeys(ignored, "")
 
     def _is_large(self, name: str) -> bool:
         try:

@@ -147,8 +147,11 @@ class Acceptance:
 
     def restart_services(self) -> str:
         """Returns what the agent is to be told of that."""
+        if not self._place.node.services:
+            return ""
         try:
-            return restart_services(self._place)
+            with self._worktree.setting_up_again() if self._worktree else contextlib.nullcontext():
+                return restart_services(self._place)
         except SwarmError as error:  # the run was stopped, as the agent's next start will find
             return f"Your services are not running: {error}"
 

@@ -149,6 +149,9 @@ class WorktreeRun:
         change, self._change = self._change, None
         self._worktree.reopen(change.commit if change else None)
 
+    def setting_up_again(self) -> contextlib.AbstractContextManager[None]:
+        return self._worktree.setting_up_again()
+
     def keep(self, words: str) -> None:
         """Keeps the work of a successful run. A task's change waits for the task to be done."""
         caller, change = self._caller, self._change

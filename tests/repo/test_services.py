@@ -184,6 +184,21 @@ def test_a_model_is_told_of_them_and_has_them_again_after_a_failed_check(make_te
     assert "cache on localhost:6379" in team.read("a/two")
 
 
+def test_what_setup_writes_when_it_is_run_again_is_no_part_of_the_change(make_team, redis):
+    agent = 'case "$(cat)" in *"have started"*) echo right >a/one;; *) echo new >a/new;; esac'
+    team = make_team(
+        ROLE,
+        top={"backends": {"it": backend(f"{agent}; echo Do")}},
+        setup=[script("redis-cli ping | tee a/two a/made outside >a/made$(date +%N)")],
+        checks=["grep right a/one"],
+        **model("it", command=None, services={"cache": redis}, **CLOSED),
+    )
+    task = team.swarm.send("a")
+    assert team.swarm.run("a")["reason"] is None
+    assert (team.state(task), files_of(team.root)) == ("done", ["a/new", "a/one"])
+    assert team.swarm.handoff(task)["result"] == "Do"
+
+
 def test_it_sees_and_changes_no_more_than_its_agent(make_swarm):
     require_sandbox()
     look = "cat .env .swarm/* hidden a/link seen >a/saw 2>/dev/null; echo x >>seen; touch new"
