@@ -35,7 +35,7 @@ class ShownHandoff(HandoffDetails, total=False):
 
 
 def shown_handoff(tx: Tx, handoff: Handoff) -> ShownHandoff:
-    shown = cast(ShownHandoff, handoff_details(tx, handoff))
+    shown = cast(ShownHandoff, present_details(tx, handoff))
     if handoff.kind != "task":
         return shown
     families = Families(tx, [handoff], None)
@@ -55,9 +55,6 @@ def shown_handoff(tx: Tx, handoff: Handoff) -> ShownHandoff:
 def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
     if wait := wait_of(tx, task):
         shown["wait"] = wait
-    for part in shown["parts"]:
-        if "to" not in part and (now := _standing_of(tx, part["id"])):
-            part["standing"] = now
     if parts := [part for part in tasks_below(tx, task) if part.branch or part.commits]:
         shown["changing_parts"] = [handoff_json(part) for part in parts]
     if task.commits:
@@ -66,6 +63,15 @@ def _add_how_it_stands(tx: Tx, task: Handoff, shown: ShownHandoff) -> None:
         shown["revert_under_way"] = revert.id
     if "conversation" in shown and (replies := replies_of(tx, top_of(tx, task))):
         shown["replies"] = [reply_json(tx, reply) for reply in replies]
+
+
+def present_details(tx: Tx, handoff: Handoff) -> HandoffDetails:
+    """Its details, with what has since become of the deploys and hosts that it asked for."""
+    details = handoff_details(tx, handoff)
+    for part in details["parts"]:
+        if "to" not in part and (now := _standing_of(tx, part["id"])):
+            part["standing"] = now
+    return details
 
 
 def _standing_of(tx: Tx, request_id: int) -> str | None:

@@ -17,6 +17,7 @@ from swarm.core.privacy import can_see
 from swarm.health.results import has_spent, results_of
 from swarm.health.results_text import in_brief
 from swarm.health.status import health_for
+from swarm.health.task_costs import present_details
 from swarm.health.usage import last_days
 from swarm.lessons.in_force import lessons_for
 from swarm.runner.briefing_records import LAST_ANSWER_SHOWN, Briefing, Child, Preview
@@ -24,7 +25,6 @@ from swarm.session import Swarm
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks import queue, reports
-from swarm.tasks.details import handoff_details
 from swarm.tasks.records import HandoffDetails, handoff_json
 from swarm.tasks.strangers import from_strangers
 from swarm.tasks.teams import is_in_open_team
@@ -43,7 +43,7 @@ def gather(
     config_fault: str | None = None,
 ) -> Briefing:
     last = runs.last_executed(tx, node.name)
-    details = handoff_details(tx, task) if task else None
+    details = present_details(tx, task) if task else None
     briefing: Briefing = {
         "node": node.name,
         "parent": node.parent,

@@ -7,6 +7,7 @@ import pytest
 from swarm.base.errors import NotFound
 from swarm.core import approvals
 from swarm.network.requests import make_part
+from swarm.runner.briefing import preview
 from swarm.store.tables.approvals import Deploy
 from swarm.store.tables.handoffs import Handoff
 from tests.support.deploys import Site
@@ -116,3 +117,5 @@ def test_a_host_among_the_parts_of_a_task_says_that_it_is_revoked(make_swarm):
     assert "[revoked] reach example.org" in swarm.cli("handoff", "show", task).out
     (part,) = swarm.handoff(task)["parts"]
     assert (part["status"], part["standing"]) == ("approved", "revoked")
+    (briefed,) = preview(swarm.opened, "job")["briefing"]["task"]["parts"]
+    assert briefed["standing"] == "revoked"
