@@ -11,7 +11,6 @@ from swarm.core import problems
 from swarm.core.arrivals import origin_of
 from swarm.core.commits import record_commit
 from swarm.core.events import record_on
-from swarm.core.outbox import enqueue
 from swarm.core.problems import Subject
 from swarm.repo import endings
 from swarm.repo.branches import Branch, merged
@@ -25,7 +24,6 @@ from swarm.repo.verdicts import Verdict, needs_checks, note_verdict
 from swarm.session import Swarm
 from swarm.store.shapes.work import RedBase, Work
 from swarm.store.tables.handoffs import Handoff
-from swarm.store.transaction import Tx
 from swarm.system.git.messages import commit_message
 from swarm.system.git.repository import Commit, Repository
 from swarm.tasks import changes, landings, lifecycle, results, reviewers
@@ -72,17 +70,11 @@ def land(swarm: Swarm, task_id: int) -> Unchecked | None:
         raise
 
 
-def try_again(tx: Tx, task_id: int, after: float = 0) -> None:
-    if task := changes.waiting_task(tx, task_id):
-        due_at, once = tx.now + after, f"task-{task_id}"
-        enqueue(tx, "merge", {"task": task_id}, once=once, node=task.receiver, due_at=due_at)
-
-
 def _is_put_off(swarm: Swarm, task: Handoff) -> bool:
     """A pause may begin during the checks. The landing then goes back to the outbox, to wait."""
     with swarm.store.write() as tx:
         if pause := pause_over(tx, task.receiver, task.id):
-            try_again(tx, task.id)
+            changes.land_later(tx, task.id)
     return pause is not None
 
 
@@ -240,11 +232,17 @@ class _Landing:
             if (task.work or {}).get("change") != change.commit:
                 record_on(tx, task, "handoff.altered", text="Its change has been altered.")
                 store_change(tx, task, change)
-            where = place_of(self._repository)
-            changes.note_work(tx, task, repository=where, base=self._base, onto=change.onto)
-            changes.note_work(tx, task, left_out=change.left_out)
-            changes.note_work(tx, task, gate_files=[*change.gate_files] or None)
-            changes.note_work(tx, task, altered_tests=[*change.altered_tests] or None)
+            changes.note_work(
+                tx,
+                task,
+                repository=place_of(self._repository),
+                base=self._base,
+                onto=change.onto,
+                size=change.size,
+                left_out=change.left_out,
+                gate_files=[*change.gate_files] or None,
+                altered_tests=[*change.altered_tests] or None,
+            )
             self._work = task.work or {}
             return task
 

@@ -48,7 +48,8 @@ def blame(
         return fault, None
     with swarm.store.read() as tx:
         trial = _known_trial(tx, head, _terms(tx, place.node))
-    trial = trial or _try(swarm, place, destination, base, head)
+    if trial is None or trial["failing"] is None:  # `setup` has just worked, so it may there too
+        trial = _try(swarm, place, destination, base, head)
     failing = trial["failing"]
     if failing is None or shlex.join(fault.check) not in failing:
         return fault, None

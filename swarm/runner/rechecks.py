@@ -22,7 +22,7 @@ from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.outbox import Outbox
 from swarm.store.transaction import Tx
 from swarm.system.locks import Lock, try_lock
-from swarm.tasks import red_bases
+from swarm.tasks import changes, red_bases
 from swarm.upkeep.outbox import drain_without_waiting, due_here, worker_lock
 
 _MOST_ROUNDS = 5  # on a base that keeps moving
@@ -59,7 +59,7 @@ def carry_out(swarm: Swarm, row: Outbox, lock: Lock) -> None:
         if task := _waiting_on_base(tx, task_id):
             red_bases.look_later(tx, task)
         elif not is_over:
-            landing.try_again(tx, task_id, after=_TRY_AGAIN_AFTER)
+            changes.land_later(tx, task_id, after=_TRY_AGAIN_AFTER)
 
 
 def _waiting_on_base(tx: Tx, task_id: int) -> Handoff | None:
@@ -99,7 +99,7 @@ def _check(swarm: Swarm, task_id: int, unchecked: landing.Unchecked, lock: Lock)
             if not is_its_own and (red_base := red_setup(swarm, place, error)) is None:
                 raise
         else:
-            if fault and not is_revert and repository.node.workspace == "worktree":
+            if fault and not is_revert:
                 fault, red_base = blame(swarm, place, destination, fault, commit, base, head)
         if fault:
             verdict = verdict._replace(failure=fault.text, failed_check=fault.check)

@@ -9,8 +9,9 @@ from swarm.store.tables.conversations import HeardComment, OutsideReply, Role
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks import claims, conversations, lifecycle, notes, outside_replies, parts, rounds
+from swarm.tasks.changes import is_on_its_way_in
 from swarm.tasks.conversations import LONGEST_COMMENT
-from swarm.tasks.states import LANDING, TABLE
+from swarm.tasks.states import TABLE
 
 _MOST_QUOTED = 3  # in a task's history; its conversation has them all
 
@@ -68,7 +69,7 @@ def hear_comments(
 def can_take_mail(tx: Tx, top: Handoff) -> bool:
     """A stranger's mail reopens no change that is on its way in, so that one starts a task."""
     tasks = conversations.at_work(tx, top) if top.ended_at is None else []
-    return any(task.state not in LANDING for task in tasks)
+    return not all(map(is_on_its_way_in, tasks))
 
 
 def hear_mail(tx: Tx, top: Handoff, mail: Words) -> None:
@@ -78,7 +79,7 @@ def hear_mail(tx: Tx, top: Handoff, mail: Words) -> None:
         text = f"Its sender has written again. Read that: cron-swarm handoff show {top.id}"
         notes.from_system(tx, top, text)
     for task in tasks:
-        if task.state not in LANDING:
+        if not is_on_its_way_in(task):
             _reopen(tx, task, _quoted([mail]))
     _record(tx, top, [mail], open_questions(tx, top))
 

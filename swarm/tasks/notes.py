@@ -17,7 +17,7 @@ from swarm.store.tables.handoffs import POOL, Handoff
 from swarm.store.tables.runs import Run
 from swarm.store.transaction import Tx
 from swarm.tasks import cards, claims, parts
-from swarm.tasks.states import LANDING
+from swarm.tasks.changes import is_on_its_way_in
 from swarm.tasks.strangers import card_of_send
 
 COMMENT, _READ = "handoff.comment", "handoff.notes_read"
@@ -91,8 +91,7 @@ def _give(tx: Tx, task: Handoff, text: str, **whose: object) -> list[Reached]:
 
 def reach(tx: Tx, task: Handoff) -> Reach:
     """How a note that is given now gets to whoever works on this unfinished task."""
-    was_about_to_land = task.state == "base" and "change" in (task.work or {})
-    if task.state in ("review", "approval", *LANDING) or was_about_to_land:
+    if task.state in ("review", "approval") or is_on_its_way_in(task):
         return "no-run"
     if task.receiver != POOL and not _is_a_models(tx, task):
         return "history"

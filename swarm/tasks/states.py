@@ -226,7 +226,7 @@ RULES = (
     Rule("unanswered", ("asked",), "blocked", tells=_BLOCKER),
     Rule(
         "followed_up",
-        ("relayed", "relayed-capacity", "review", "pull_request"),
+        ("relayed", "relayed-capacity", "review", "base", "pull_request"),
         "queue",
         "all given back",
     ),

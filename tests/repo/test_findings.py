@@ -89,6 +89,13 @@ def test_a_test_is_altered_when_it_loses_a_line_or_leaves_the_tests(team):
     assert checked(team, task)["altered_tests"] == ["a/tests/gone", "a/tests/other", "a/tests/out"]
 
 
+def test_work_with_no_task_has_its_findings_and_its_size(team):
+    team.run(f"{FIX}; {REAL_TEST}")
+    assert team.settled(1) == "review"
+    assert checked(team, 1)["fails_without_change"] is True
+    assert team.swarm.handoff(1)["change"]["size"] == {"files": 2, "added": 2, "removed": 1}
+
+
 def test_it_says_that_there_are_no_checks_or_that_nothing_has_changed(team):
     team.set(checks=[])
     findings = [team.swarm.handoff(team.do(work))["findings"] for work in (FIX, "true")]

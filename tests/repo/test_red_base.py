@@ -8,7 +8,9 @@ import time_machine
 from swarm.base.durations import DAY, HOUR, MINUTE
 from swarm.holds.obstacles import obstacle
 from swarm.runner.rechecks import work_off_rechecks
+from swarm.store.tables.handoffs import Handoff
 from swarm.system import launch
+from swarm.tasks import follow_ups
 from swarm.upkeep.outbox import drain
 from tests.support.git import commit_all, files_of
 from tests.support.patches import replace_everywhere
@@ -167,6 +169,66 @@ def test_an_accepted_change_waits_for_a_base_that_has_turned_red_and_is_not_aske
     red.later()
     red.later()
     assert (red.state(task), red.swarm.handoff(task)["result"]) == ("done", "My answer")
+
+
+def test_so_does_an_accepted_change_that_was_made_in_place(make_red):
+    red = make_red(workspace="shared", commit=True)
+    red.mend()
+    task = red.do(reviewer="operator")
+    commit_all(red.team.root, {"a/red": ""})
+    red.team.accept(task)
+    assert red.state(task) == "base"
+    red.mend()
+    red.later()
+    red.later()
+    assert (red.state(task), files_of(red.team.root)) == ("done", ["a/work1"])
+
+
+@pytest.mark.parametrize(
+    ("role", "is_accepted", "state"),
+    [("author", False, "open"), ("author", True, "base"), ("writer", True, "open")],
+)
+def test_words_from_outside_are_read_before_a_waiting_result_counts(
+    make_red, role, is_accepted, state
+):
+    red = make_red(reviewer="operator")
+    if is_accepted:
+        red.mend()
+    task = red.do()
+    if is_accepted:
+        commit_all(red.team.root, {"a/red": ""})
+        red.team.accept(task)
+    words = follow_ups.Words("key", role, "Ann", time.time(), "Do it the other way")
+    with red.swarm.opened.store.write() as tx:
+        top = tx.need(Handoff, task)
+        if role == "writer":
+            assert follow_ups.hear_comments(tx, top, [words], [])
+        elif is_accepted:  # A stranger's mail starts a task of its own.
+            assert not follow_ups.can_take_mail(tx, top)
+        else:
+            follow_ups.hear_mail(tx, top, words)
+    assert red.state(task) == state
+    if state == "open":
+        red.mend()
+        red.team.run("echo The other way")
+        assert red.swarm.handoff(task)["result"] == "The other way"
+
+
+def test_a_flaky_check_costs_an_hour_and_no_attempt(make_red, tmp_path):
+    red = make_red(checks=[script(f"cd {tmp_path}; test -e steady"), "test ! -e a/mine"])
+    task = red.do()
+    (tmp_path / "steady").touch()
+    assert [red.state(each) for each in (task, red.do("touch a/mine"))] == ["base", "failed"]
+    red.later(HOUR + MINUTE)
+    red.go_on()
+    assert (red.state(task), red.problems.get("base")) == ("done", None)
+
+
+def test_a_setup_that_failed_a_while_ago_hides_no_red_check(make_red, tmp_path):
+    red = make_red(setup=[script(f"cd {tmp_path}; test -e up")])
+    first = red.do()
+    (tmp_path / "up").touch()
+    assert [red.state(each) for each in (first, red.do())] == ["base", "base"]
 
 
 def test_work_with_no_task_becomes_one_that_waits(red):

@@ -7,7 +7,6 @@ from swarm.base.durations import MINUTE
 from swarm.base.errors import SwarmError
 from swarm.base.text import excerpt
 from swarm.core import problems
-from swarm.core.outbox import enqueue
 from swarm.core.problems import Subject
 from swarm.core.pull_requests import known_for, request_look
 from swarm.forge.client import Client, forge_at, open_forge
@@ -59,16 +58,11 @@ def deliver(swarm: Swarm, remote: Remote, task: Handoff, ready: Ready) -> None:
             if pull is None or pull.state == "open":
                 pull = _push(visit, task, ready, pull)
         except BranchQueued:
-            _wait_for_the_queue(swarm, task)
+            # Nothing is wrong. If the queue merges it, the newer work gets a pull request too.
+            with swarm.store.write() as tx:
+                changes.land_later(tx, task.id, _QUEUE_IS_ASKED_EVERY)
         if pull and pull.state != "open":
             follow_its_end(visit, pull)
-
-
-def _wait_for_the_queue(swarm: Swarm, task: Handoff) -> None:
-    """Nothing is wrong. If the queue merges the branch, the newer work gets a pull request too."""
-    with swarm.store.write() as tx:
-        due_at, once = tx.now + _QUEUE_IS_ASKED_EVERY, f"task-{task.id}"
-        enqueue(tx, changes.MERGE, {"task": task.id}, once=once, node=task.receiver, due_at=due_at)
 
 
 def _begin(tx: Tx, task: Handoff, ready: Ready) -> PullRequest:
