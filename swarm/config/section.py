@@ -1,6 +1,6 @@
 """A map of settings, checked against its schema with every fault put on its line."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, get_args
 
@@ -117,9 +117,12 @@ def _section_at(schema: type[Section], path: tuple[str | int, ...]) -> type[Sect
         annotation: Any = schema.model_fields[str(step)].annotation
         if getattr(annotation, "__origin__", None) is dict:
             next(steps, None)
-        schema = next(
-            each
-            for each in (annotation, *get_args(annotation))
-            if hasattr(each, "model_fields") and issubclass(each, Section)
-        )
+        schema = next(_sections_in(annotation))
     return schema
+
+
+def _sections_in(annotation: Any) -> Iterator[type[Section]]:
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        yield annotation
+    for part in get_args(annotation):
+        yield from _sections_in(part)

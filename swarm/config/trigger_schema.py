@@ -43,7 +43,7 @@ class TriggerSection(Section):
     """When a `task` is sent, written as a node's schedule is."""
     every: v.Duration = 5 * MINUTE
     """How often the source is polled. Default: `5m`."""
-    replies: ReplyMode = "review"
+    replies: v.Word[ReplyMode] = "review"
     """What becomes of a `handoff reply` to an issue or a mail: you approve each (`review`), it is
     sent at once (`auto`), or it is refused (`never`)."""
 

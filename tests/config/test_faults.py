@@ -189,3 +189,18 @@ def test_a_damaged_file_gives_faults_and_never_a_crash(tmp_path):
             faults += error.faults
     assert len(faults) > 150
     assert all(fault.hint and 1 <= fault.line <= len(lines) for fault in faults)
+
+
+@pytest.mark.parametrize(
+    ("setting", "slip", "meant"),
+    [
+        ("retention: {log: 3d}", "log", "logs"),
+        ("backends: {claude: {price: {inputs: 1}}}", "inputs", "input"),
+        ("defaults: {budget: {token: 1}}", "token", "tokens"),
+        ("defaults: {services: {db: {command: db, ports: 5000}}}", "ports", "port"),
+    ],
+)
+def test_a_slip_in_a_nested_key_is_named(tmp_path, setting, slip, meant):
+    text = f"name: s\nnodes: {{a: {{command: 'true'}}}}\n{setting}\n"
+    wanted = f"unknown key '{slip}'; did you mean {meant}?"
+    assert any(fault.endswith(wanted) for fault in faults_of(tmp_path, text))
