@@ -127,6 +127,26 @@ def key_history(tx: Tx, node: str, name: str) -> list[KeyVersion]:
     return versions[::-1]
 
 
+def make_way(tx: Tx, old: str, new: str) -> None:
+    """Prepares a rename. Where both names have had a key, the new name's stands unless only the
+    old name's is live, and the other's versions come before its own in one history.
+    """
+    last = {node: _last_versions(tx, node) for node in (old, new)}
+    for name in last[old].keys() & last[new].keys():
+        only_old_is_live = current(tx, old, name) and not current(tx, new, name)
+        earlier, later = (new, old) if only_old_is_live else (old, new)
+        if displaced := tx.one(_named(earlier, name)):
+            tx.delete(displaced)
+        for table in (KeyVersion, ContextKey):
+            moved_on = table.update(version=table.version + last[earlier][name])
+            tx.execute(moved_on.where((table.node == later) & (table.name == name)))
+
+
+def _last_versions(tx: Tx, node: str) -> dict[str, int]:
+    latest = KeyVersion.select(KeyVersion.name, fn.MAX(KeyVersion.version))
+    return dict(tx.tuples(latest.where(KeyVersion.node == node).group_by(KeyVersion.name)))
+
+
 def nodes_in_briefing(tx: Tx, reader: str) -> list[str]:
     """Whose keys a node is shown: its own, its parent's and its children's."""
     node = tx.config.node(reader)

@@ -3,7 +3,7 @@
 import json
 from typing import Any, get_args, get_type_hints
 
-from swarm.core import node_state
+from swarm.core import keys, node_state
 from swarm.core.events import record
 from swarm.core.marks import RENAMES_APPLIED
 from swarm.core.runs import live_runs
@@ -13,7 +13,6 @@ from swarm.store.shapes import card, work
 from swarm.store.shapes.payloads import ONCE_FOR_A_NODE, Payloads
 from swarm.store.shapes.renames import fields_of, holds_names, renamed
 from swarm.store.tables.board import Watcher
-from swarm.store.tables.keys import ContextKey, KeyVersion
 from swarm.store.tables.nodes import FormerName
 from swarm.store.tables.outbox import Outbox, OutboxKind
 from swarm.store.tables.runs import Run
@@ -45,6 +44,7 @@ def apply_renames(tx: Tx) -> None:
         ):
             tx.insert(FormerName, node=new, name=name)
         node_state.make_way(tx, old, new)
+        keys.make_way(tx, old, new)
         _give_way(tx, old, new)
         changed = sum(
             tx.execute(column.model.update({column: new}).where(column == old))
@@ -57,12 +57,9 @@ def apply_renames(tx: Tx) -> None:
 
 
 def _give_way(tx: Tx, old: str, new: str) -> None:
-    """Where both names have a key, a tick or a watch, the new name's stands."""
+    """Where both names have a tick or a watch, the new name's stands."""
     watched = Watcher.select(Watcher.handoff_id).where(Watcher.name == new)
     tx.execute(Watcher.delete().where((Watcher.name == old) & Watcher.handoff_id.in_(watched)))
-    for table in (KeyVersion, ContextKey):
-        names = ContextKey.select(ContextKey.name).where(ContextKey.node == new)
-        tx.execute(table.delete().where((table.node == old) & table.name.in_(names)))
     ticks = Run.select(Run.tick).where(Run.node == new)
     tx.execute(Run.update(tick=None).where((Run.node == old) & Run.tick.in_(ticks)))
 

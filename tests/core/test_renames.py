@@ -1,3 +1,6 @@
+import pytest
+
+from swarm.core.keys import set_key
 from swarm.runner.admission import admit_run
 
 
@@ -27,3 +30,26 @@ def test_the_new_name_neither_overlaps_a_run_of_the_old_nor_escapes_its_pause(ma
     assert swarm.run("new")["reason"] == "run 1 is still going, as old"
     lock.release()  # its runner dies
     assert "paused" in swarm.run("new")["reason"]
+
+
+@pytest.mark.parametrize(
+    ("fate", "history"),
+    [
+        ("live", ["old", "new"]),
+        ("expired", ["new", "old"]),
+        ("deleted", ["new", None, "old"]),
+    ],
+)
+def test_a_key_of_both_names_stays_live_and_keeps_every_version(make_swarm, fate, history):
+    swarm = make_swarm({"old": {}, "new": {}})
+    with swarm.store.write() as tx:
+        set_key(tx, "old", "k", "old")
+        set_key(tx, "new", "k", "new", ttl=-1 if fate == "expired" else None)
+    if fate == "deleted":
+        swarm.call("ctx delete", "new", key="k")
+    swarm.configure({"new": {"renamed_from": "old"}})
+    key = swarm.call("ctx get", "new", key="k")
+    assert (key["value"], key["version"]) == (history[-1], len(history))
+    swarm.call("ctx set", "new", key="k", value="next", if_version=key["version"])
+    versions = swarm.call("ctx history", "new", key="k")
+    assert [(v["version"], v["value"]) for v in versions] == [*enumerate([*history, "next"], 1)]
