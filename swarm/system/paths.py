@@ -9,11 +9,12 @@ import subprocess
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain, takewhile
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from swarm.base.errors import Refused
 
 _MOST_LINKS = 40
+_CLOSE_ON_EXEC = 1  # MFD_CLOEXEC
 
 
 class Resolved(NamedTuple):
@@ -157,6 +158,19 @@ def write_private_file(path: Path, content: bytes) -> None:
             with contextlib.suppress(OSError):
                 os.unlink(draft, dir_fd=folder)
             raise
+
+
+def memory_file() -> BinaryIO:
+    """A file that is never on a disk, so it may hold secrets and needs no room."""
+    if hasattr(os, "memfd_create"):
+        return os.fdopen(os.memfd_create("cron-swarm"), "w+b")
+    # Only a Python that was built for an older glibc needs this library.
+    import ctypes  # noqa: PLC0415
+
+    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"cron-swarm", _CLOSE_ON_EXEC)
+    if descriptor < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return os.fdopen(descriptor, "w+b")
 
 
 def walk(

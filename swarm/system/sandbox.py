@@ -1,14 +1,12 @@
 """Runs a command under bubblewrap, and says what to do where that cannot be done."""
 
 import contextlib
-import ctypes
 import os
 import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import BinaryIO
 
 from swarm.base.errors import SwarmError
 from swarm.base.linux import require_linux
@@ -17,7 +15,7 @@ from swarm.system.launch import absolute_entries
 from swarm.system.logs import RunLog
 from swarm.system.mounts import Mounts
 from swarm.system.output import OnLine
-from swarm.system.paths import open_folder
+from swarm.system.paths import memory_file, open_folder
 from swarm.system.process import Finished, LaunchFailed, Supervisor, check_launchable
 
 # fmt: off
@@ -31,7 +29,6 @@ _OWN_NETWORK = ("--unshare-net",)
 _AS_NOBODY = ("--unshare-user", "--uid", "65534", "--gid", "65534")
 _NEEDED_VERSION = "0.10"  # for --bind-fd, which distributions have also added to older builds
 _OPT_OUT = "or set `sandbox: false` under `defaults:` to run agents without boundaries"
-_CLOSE_ON_EXEC = 1  # MFD_CLOEXEC
 
 
 class SandboxUnavailable(SwarmError):
@@ -107,7 +104,7 @@ def run_sandboxed(
     """
     check_launchable(argv, env)
     bubblewrap = find_bubblewrap()
-    with _memory_file() as settings, _memory_file() as status, contextlib.ExitStack() as stack:
+    with memory_file() as settings, memory_file() as status, contextlib.ExitStack() as stack:
 
         def start_supervisor(*more: int) -> Supervisor:
             descriptors = [settings.fileno(), status.fileno(), *more]
@@ -137,16 +134,6 @@ def run_sandboxed(
     if started or finished.timed_out or finished.stopped or finished.exit_code != 1:
         return finished
     raise _failure_to_start(argv[0], finished.stderr.strip())
-
-
-def _memory_file() -> BinaryIO:
-    """The file is never on a disk, since it holds secrets."""
-    if hasattr(os, "memfd_create"):
-        return os.fdopen(os.memfd_create("cron-swarm"), "w+b")
-    descriptor = ctypes.CDLL(None, use_errno=True).memfd_create(b"cron-swarm", _CLOSE_ON_EXEC)
-    if descriptor < 0:
-        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
-    return os.fdopen(descriptor, "w+b")
 
 
 def _failure_to_start(program: str, complaint: str) -> SwarmError:

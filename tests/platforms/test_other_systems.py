@@ -9,6 +9,7 @@ import pytest
 
 from swarm.base.packages import modules_in
 from swarm.cli import commands
+from swarm.system.git.command import Git
 from tests.support.git import write_files
 from tests.support.programs import require, require_sandbox
 from tests.support.server import serving
@@ -75,6 +76,14 @@ def test_a_sandboxed_run_needs_no_memfd_create(make_swarm, monkeypatch):
     swarm = make_swarm({"a": NODES["a"] | {"command": "touch d/ran", "workdir": "."}})
     assert swarm.run("a")["status"] == "ok"
     assert (swarm.root / "d/ran").exists()
+
+
+def test_nor_does_reading_a_file_from_git(tmp_path, monkeypatch):
+    monkeypatch.delattr(os, "memfd_create", raising=False)
+    git = Git(tmp_path)
+    git("init")
+    blob = git("hash-object", "-w", "--stdin", stdin="Hello")
+    assert [b"".join(pieces) for _, pieces in git.objects([blob])] == [b"Hello"]
 
 
 @pytest.mark.parametrize("option", ["--perms", "--ro-bind-fd"])

@@ -15,6 +15,7 @@ from swarm.base.errors import SwarmError
 from swarm.base.limits import MIB
 from swarm.base.text import one_line
 from swarm.system.launch import absolute_entries
+from swarm.system.paths import memory_file
 
 TIMEOUT = 600.0
 LOCK_PATIENCE = 20.0  # for the operator's own git to let go of the index or a branch
@@ -108,7 +109,7 @@ class Git:
         self, *args: str, stdin: str = "", env: Mapping[str, str] | None = None
     ) -> Iterator[IO[bytes]]:
         """Streams the output of a command that prints files. Read it to its end."""
-        with _in_memory() as given, _in_memory() as complaints:
+        with memory_file() as given, memory_file() as complaints:
             given.write(os.fsencode(stdin))
             given.seek(0)
             with self._starting(args):
@@ -227,11 +228,6 @@ class Git:
                 f"cannot run git in {self.top}: {error.strerror}",
                 "install it: `sudo apt-get install git`",
             ) from error
-
-
-def _in_memory() -> IO[bytes]:
-    """A file that needs no room on a disk."""
-    return os.fdopen(os.memfd_create("git"), "w+b")
 
 
 def _pieces(output: IO[bytes], size: int) -> Iterator[bytes]:
