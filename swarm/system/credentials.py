@@ -20,7 +20,7 @@ from swarm.system.git.command import Git, GitFailed
 from swarm.system.git.passwords import files_without_passwords
 from swarm.system.git.places import git_folders, is_git_folder
 from swarm.system.paths import read_plain_file, real, repository_top, within
-from swarm.system.redaction import Redactor
+from swarm.system.redaction import Redactor, password_in
 from swarm.system.secrets import is_named_as_secret
 from swarm.system.view import View
 
@@ -186,7 +186,7 @@ def _tracked_in(top: Path) -> Iterator[str]:
 
 def settings_without_keys(config: Config, node: Node) -> dict[Path, bytes]:
     """Each file that holds one, with its content less that."""
-    cleaned = _without(real(config.path), _keys_under_env(config))
+    cleaned = _without(real(config.path), _keys_in_config(config))
     has_gateway = node.network is not None and all(backend.cli for backend in node.backends)
     folders = {config.root, *(each.workdir for each in config.nodes.values())}
     for path in {real(folder / name) for folder in folders for name in _CLAUDE_SETTINGS}:
@@ -205,9 +205,14 @@ def _keys_in_claude_settings(path: Path, has_gateway: bool) -> Iterator[str]:
             yield value
 
 
-def _keys_under_env(config: Config) -> Iterator[str]:
+def _keys_in_config(config: Config) -> Iterator[str]:
+    """Those that are written out in it. A `notify:` or heartbeat URL is its own password."""
+    yield from (url for url in (*config.notify, config.heartbeat_url) if isinstance(url, str))
+    if isinstance(config.store, str) and (password_in(config.store) or "password=" in config.store):
+        yield config.store
     for node in config.nodes.values():
-        for env in (node.env, *(backend.env for backend in node.backends)):
+        envs = [node.env, *(backend.env for backend in node.backends)]
+        for env in (*envs, *(target.env for target in node.deploys.values())):
             for name, value in env.items():
                 if isinstance(value, str) and is_named_as_secret(name):
                     yield value

@@ -8,6 +8,8 @@ import pytest
 import yaml
 
 from swarm.base.errors import Refused
+from swarm.config.load import load_config
+from swarm.system.credentials import settings_without_keys
 from swarm.system.files import NodeFiles
 from tests.support.git import commit_all, git, write_files
 from tests.support.model_nodes import ROLE, backend, model
@@ -203,6 +205,25 @@ def test_a_key_that_is_written_in_the_config_is_not_shown_there(make_swarm):
     seen = yaml.safe_load((project.root / "site/out").read_text())
     assert seen["nodes"]["other"]["env"] == {"SHOP_API_KEY": "REDACTED", "SHOP": "harmless"}
     assert "hunter2" in project.swarm.path.read_text()
+
+
+@pytest.mark.parametrize(
+    "store", ["postgresql://me:hunter2@db/swarm", "postgresql://db/swarm?password=hunter2"]
+)
+def test_nor_is_a_deploys_key_or_a_url_that_opens_something(tmp_path, store):
+    ship = {"command": "true", "env": {"SHIP_TOKEN": "ship-hunter2", "STAGE": "harmless"}}
+    written = {
+        "name": "shop",
+        "store": store,
+        "notify": ["ntfys://a-hunter2@example.org/topic"],
+        "heartbeat_url": "https://example.org/b-hunter2",
+        "nodes": {"web": {"command": "true", "deploys": {"ship": ship}}},
+    }
+    (path := tmp_path / "swarm.yaml").write_text(yaml.safe_dump(written))
+    config = load_config(path, write_cache=False)
+    seen = settings_without_keys(config, config.node("web"))[path]
+    assert b"hunter2" not in seen
+    assert yaml.safe_load(seen)["nodes"]["web"]["deploys"]["ship"]["env"]["STAGE"] == "harmless"
 
 
 def test_nor_are_the_keys_in_a_projects_claude_settings(make_swarm, monkeypatch):
