@@ -47,6 +47,11 @@ def records_folder(config: Config, node: str) -> Path:
     return real(config.state_dir) / "records" / node
 
 
+def logins_folder(config: Config, node: str) -> Path:
+    """Holds the records of the logins that lie in the node's home."""
+    return real(config.state_dir) / "logins" / node
+
+
 def workspace_lock(config: Config, node: str, work: str) -> Path:
     return records_folder(config, node) / f"{work}.lock"
 

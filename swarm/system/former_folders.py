@@ -4,7 +4,14 @@ import os
 from pathlib import Path
 
 from swarm.config.model import Config
-from swarm.system.folders import home_folder, node_of_home, records_folder, runs_folder, work_folder
+from swarm.system.folders import (
+    home_folder,
+    logins_folder,
+    node_of_home,
+    records_folder,
+    runs_folder,
+    work_folder,
+)
 from swarm.system.paths import real, remove_tree
 
 
@@ -19,6 +26,10 @@ def move_home(config: Config, name: str, now: float) -> Path:
     home = home_folder(config, name)
     new = config.renames.get(node := node_of_home(name))
     if new and not (target := home_folder(config, new + name.removeprefix(node))).exists():
+        # Only by these records does the next run take back a login that a killed one left there.
+        if (records := logins_folder(config, name)).exists():
+            remove_tree(logins_folder(config, target.name))
+            records.rename(logins_folder(config, target.name))
         return home.rename(target)
     former_homes_folder(config).mkdir(mode=0o700, exist_ok=True)
     aside = home.rename(former_homes_folder(config) / f"{name}-{os.urandom(3).hex()}")

@@ -31,7 +31,7 @@ class Lender:
         is_alone: Callable[[], bool],
     ) -> None:
         self._home = folders.home_folder(config, node.name)
-        self._records = real(config.state_dir) / "logins" / node.name
+        self._records = folders.logins_folder(config, node.name)
         self._is_sandboxed = node.sandbox
         self._log = log
         self._redactor = redactor

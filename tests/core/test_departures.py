@@ -2,9 +2,13 @@
 
 import pytest
 
+from swarm.config.clis import CLAUDE_LOGIN, Loan
 from swarm.deploys.auto import auto_granted_on
 from swarm.network.allowed import allow, allowed_hosts
 from swarm.session import open_swarm
+from swarm.system.folders import home_folder, logins_folder
+from swarm.system.logins import LentFile, take_back_logins
+from swarm.system.redaction import Redactor
 
 
 def grant(swarm, node):
@@ -48,3 +52,19 @@ def test_a_machine_with_an_older_config_spares_the_grants_of_a_new_node(make_swa
     grant(swarm, "web")
     open_swarm(older).store.close()
     assert grants_of(swarm, "web") == ("web", ["example.com"])
+
+
+def test_a_login_that_a_killed_run_refreshed_comes_back_after_a_rename(make_swarm, tmp_path):
+    swarm = make_swarm({"old": {}})
+
+    def places(node):
+        return home_folder(swarm.config, node), logins_folder(swarm.config, node), Redactor()
+
+    (original := tmp_path / "login.json").write_text('{"token": "spent"}')
+    LentFile(Loan(CLAUDE_LOGIN, original, ("token",)), *places("old")).lend()
+    (home_folder(swarm.config, "old") / CLAUDE_LOGIN).write_text('{"token": "fresh"}')
+    swarm.configure({"new": {"renamed_from": "old"}})
+    swarm.cli("status")
+    take_back_logins(*places("new"), lambda: True)
+    assert "fresh" in original.read_text()
+    assert not (home_folder(swarm.config, "new") / CLAUDE_LOGIN).exists()
