@@ -138,7 +138,7 @@ def make_way(tx: Tx, old: str, new: str) -> None:
         if displaced := tx.one(_named(earlier, name)):
             tx.delete(displaced)
         for table in (KeyVersion, ContextKey):
-            moved_on = table.update(version=table.version + last[earlier][name])
+            moved_on = table.update({table.version: table.version + last[earlier][name]})
             tx.execute(moved_on.where((table.node == later) & (table.name == name)))
 
 
