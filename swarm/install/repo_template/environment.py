@@ -13,6 +13,7 @@ from swarm.install.repo_template.lines import CHOOSE_TASKS, Line, Reading
 from swarm.install.repo_template.project import Project
 from swarm.install.repo_template.services import is_for_a_service, localized
 from swarm.install.repo_template.shell import is_plain
+from swarm.install.repo_template.tool_installs import with_pip
 from swarm.install.repo_template.toolchain import FROM_NPM, FROM_PYPI, Toolchain
 
 Command = str | list[str]
@@ -202,7 +203,7 @@ class Environment:
 
     def _adapted(self, text: str, folder: str) -> str:
         """`folder` is ours, as the line's own folder reaches it."""
-        text = re.sub(r"\b(pipx|uv tool) install\b[^;&|\n]*", _as_pip, text)
+        text = with_pip(text)
         if re.search(r"\bpip3? (-\S+ )*install", text):
             text = re.sub(r" --(user|break-system-packages)\b", "", text)
             text = re.sub(r" --system\b", f" --python {folder}" if self._is_managed else "", text)
@@ -230,14 +231,6 @@ def _outside_tox(line: Line) -> list[list[str]]:
     """tox and nox install for themselves what their tasks run."""
     runners = (at for at, words in enumerate(line.behind) if {"tox", "nox"} & set(words))
     return line.behind if line.is_install else line.behind[: next(runners, len(line.behind)) + 1]
-
-
-def _as_pip(found: re.Match[str]) -> str:
-    words = re.sub(
-        r"""--python[ =]("?\$\(.*?\)"?|\S+)""", "", found[0].partition("install")[2]
-    ).split()
-    wanted = (word.removesuffix("@latest").replace("@", "==") for word in words if word[0] != "-")
-    return " ".join(("pip install", *wanted))
 
 
 def _quoted(value: str) -> str:

@@ -31,8 +31,9 @@ _INSTALLS = re.compile(
     r"(.* )?(uv (-\S+ )*(sync|venv)|-m (venv|virtualenv)|setup\.py (develop|install)|--notest|"
     r"--install-only|maturin develop)\b|pip-sync|virtualenv|hatch env create|"
     r"go mod download|cargo fetch|"
-    r"(npm|pnpm|bun|yarn(?!.* ci\b)) ((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
-    r"(ci|i|install|add|clean-install)( |$)|yarn( --\S+( \d+)?)*$|"
+    r"(npx (-\S+ )*)?((npm|pnpm|bun|yarn(?!.* ci\b))(@\S+)? "
+    r"((-C|--dir|--prefix|--cwd|--filter|-F) \S+ |-\S+ )*"
+    r"(ci|i|install|add|clean-install)( |$)|yarn(@\S+)?( --\S+( \d+)?)*$)|"
     r"(make |just |\S*/)(install|deps|dependencies|setup|bootstrap|sync|venv|init|develop)(\b|_)"
 )
 _FILLS_A_DATABASE = re.compile(
