@@ -17,6 +17,8 @@ _LABEL = r"[a-z0-9_](?:[a-z0-9_-]{0,61}[a-z0-9])?"
 # The last label starts with a letter, since resolvers read 0x7f.1 and 2130706433 as addresses.
 _NAME = rf"(?:{_LABEL}\.)*(?=[a-z]){_LABEL}"
 _LOCAL_ENDINGS = ("localhost", "local", "localdomain", "internal", "lan", "home", "corp", "arpa")
+# Private, but no place for a mirror: this machine's own, and where clouds hand out credentials.
+_NO_LAN = ("0.", "127.", "169.254.", "192.0.0.")
 _HINT = "write one such as example.org, '*.example.com' or localhost:11434"
 
 
@@ -41,6 +43,15 @@ class Host(NamedTuple):
     def is_public_name(self) -> bool:
         rest, _, ending = self.name.rpartition(".")
         return bool(rest) and not (self.is_address or "*" in rest or ending in _LOCAL_ENDINGS)
+
+    @property
+    def can_be_allowed(self) -> bool:
+        """Whether the operator's `network allow` takes it. An agent asks only for a public name."""
+        if not self.is_address:
+            return "*" not in self.name and self.name.rpartition(".")[2] != "localhost"
+        address = ipaddress.ip_address(self.name)
+        is_private = address.version == 4 and address.is_private and not address.is_reserved
+        return is_private and not self.name.startswith(_NO_LAN)
 
     def covers(self, host: "Host") -> bool:
         if host.port != self.port and not (self.port is None and host.port in WEB_PORTS):

@@ -15,7 +15,7 @@ from swarm.base.hosts import Host
 from swarm.base.text import listing, one_line
 from swarm.config.model import Node
 from swarm.doctor.lacking_files import Lacking
-from swarm.gateway.lockout import adding, allowing, local_ports
+from swarm.gateway.lockout import adding, allowing, can_be_allowed, local_ports
 from swarm.runner.checks import Ending
 
 _MOST_LINES, _LONGEST_LINE = 2000, 1000
@@ -69,20 +69,23 @@ def _suspected_hosts(failure: Failure) -> Cause | None:
 
 def _refused(failure: Failure, hosts: Sequence[Host]) -> Cause | None:
     calls, node = failure.ending.calls, failure.node
-    if public := [host.entry for host in hosts if not calls.entry_for(host)]:
-        fix = f"{allowing(node.name, public)}, then `cron-swarm doctor` again"
-        return Cause(f"it was refused {', '.join(public)}", fix, tuple(public))
-    if not (entries := {host: entry for host in hosts if (entry := calls.entry_for(host))}):
+    entries = {host: calls.entry_for(host) or host.entry for host in hosts}
+    offered = {host: each for host, each in entries.items() if can_be_allowed(each)}
+    if not (told := offered or entries):
         return None
-    reasons = (
+    names = ", ".join(host.entry for host in told if host not in calls.private)
+    reasons = [f"it was refused {names}"] if names else []
+    reasons += (
         f"{host.entry} is allowed, but leads to the private address {entry}"
+        for host, entry in told.items()
         if host in calls.private
-        else f"it was refused {entry}, which only swarm.yaml can allow"
-        for host, entry in entries.items()
     )
-    kept = ", beside any entries that it has"
-    fix = f"if it may reach that, {adding(node.name, [*entries.values()])}{kept}"
-    return Cause(listing(dict.fromkeys(reasons), 5), fix)
+    what, lacking = listing(dict.fromkeys(reasons), 5), [*dict.fromkeys(told.values())]
+    if offered:
+        fix = f"{allowing(node.name, lacking)}, then `cron-swarm doctor` again"
+        return Cause(what, fix, tuple(lacking))
+    fix = f"if it may reach that, {adding(node.name, lacking)}, beside any entries that it has"
+    return Cause(f"{what}, which only swarm.yaml can allow", fix)
 
 
 def _silent_host(failure: Failure) -> Cause | None:

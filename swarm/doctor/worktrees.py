@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from swarm.base.errors import SwarmError
 from swarm.base.hosts import parse_entry
@@ -17,6 +17,8 @@ from swarm.doctor.causes import Failure, cause_of
 from swarm.doctor.findings import Finding, tried
 from swarm.doctor.lacking_files import lacking_files
 from swarm.doctor.toolchains import old_toolchain
+from swarm.gateway.lockout import allowing
+from swarm.network.requests import request_refused
 from swarm.repo.destinations import destination_of
 from swarm.repo.gates import Gates
 from swarm.repo.scope import Scope
@@ -28,7 +30,16 @@ from swarm.store.database import open_store
 from swarm.system.git.command import Git
 
 CHECK = "worktree"
-_Prepared = dict[str, object]  # for each author whose `setup` has passed, what that depended on
+
+
+class _Setup(NamedTuple):
+    """How an author's `setup` ended."""
+
+    conditions: object  # what that depended on
+    refused: list[str]  # the hosts for want of which it failed; none if it passed
+
+
+_Prepared = dict[str, _Setup]
 
 
 def try_worktrees(config: Config, nodes: list[Node], *, quick: bool) -> Iterator[Finding]:
@@ -92,19 +103,31 @@ def _try_worktree(
         domain = tuple(path for path in node.domain if path.is_relative_to(top))
         network = place.node.network
         conditions = _conditions_of(node, network)
-        if node.name != author.name and prepared.get(author.name) == conditions:
-            message = f"the {steps} of {node.name} are those of {author.name}, which pass on {base}"
-            yield Finding(CHECK, "ok", message)
+        known = prepared.get(author.name)
+        if node.name != author.name and known and known.conditions == conditions:
+            if public := [each for each in known.refused if parse_entry(each).is_public_name]:
+                with store.write() as tx:  # as its own trial would have
+                    request_refused(tx, node, public, for_model=False)
+            yield _like_its_author(node, author, base, known.refused)
             return
         env = {**_without_retries(network), **node.env}
         place.node = node._replace(domain=domain, network=network, env=env)
         with fresh_checkout(place, destination, head, base, head):
             unprepared = setup_fault(place)
-            if node.name == author.name and not unprepared:
-                prepared[node.name] = conditions
             faults = [unprepared] if unprepared else failing_checks(place)
             findings = [_explained(place, top, base, fault) for fault in faults]
+        refused = (findings[0].wanted or {}).get(node.name, []) if unprepared else []
+        if node.name == author.name and (refused or not unprepared):
+            prepared[node.name] = _Setup(conditions, refused)
     yield from findings or [Finding(CHECK, "ok", f"the {steps} of {node.name} pass on {base}")]
+
+
+def _like_its_author(node: Node, author: Node, base: str, refused: list[str]) -> Finding:
+    same = f"the {_steps_of(node)} of {node.name} are those of {author.name}"
+    if not refused:
+        return Finding(CHECK, "ok", f"{same}, which pass on {base}")
+    message = f"{same}, so it needs {', '.join(refused)} too"
+    return Finding(CHECK, "failed", message, allowing(node.name, refused), {node.name: refused})
 
 
 def _conditions_of(node: Node, network: Sequence[str] | None) -> object:
@@ -122,10 +145,10 @@ def _steps_of(node: Node) -> str:
 
 
 def _without_retries(network: Sequence[str] | None) -> dict[str, str]:
-    """npm and pnpm try a refused host again for over a minute, while the operator waits."""
+    """pip, npm and pnpm try a refused host again, for up to a minute, while the operator waits."""
     if network is None or not all(parse_entry(each).is_address for each in network):
         return {}
-    return {"npm_config_fetch_retries": "0"}
+    return {"npm_config_fetch_retries": "0", "PIP_RETRIES": "0"}
 
 
 def _explained(place: RunPlace, top: Path, base: str, fault: Fault) -> Finding:

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from swarm.backends.outcome import Failure
-from swarm.base.hosts import GATEWAY_PORT, Host
+from swarm.base.hosts import GATEWAY_PORT, Host, parse_host
 from swarm.gateway.traffic import Calls
 
 _OUR_ANSWER = re.compile(r"403|(?i:forbidden|proxy|is not allowed)")
@@ -13,7 +13,7 @@ _LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1|::1)\D{1,24}([1-9][0-9]{3,4
 
 class Lockout(NamedTuple):
     refused: list[Host]
-    local: list[str]  # the entries that only swarm.yaml can have
+    local: list[str]  # the entries that cannot be asked for
     for_its_key: bool = False
 
     @property
@@ -32,13 +32,17 @@ class Lockout(NamedTuple):
         if self.for_its_key:
             return "give that key in the backend's `env`"
         if self.local:
-            return adding(node, self.local)
+            return (allowing if all(map(can_be_allowed, self.local)) else adding)(node, self.local)
         if self.public:
             return allowing(node, [host.entry for host in self.public])
         return (
             f"for a model on this machine, add `network: [localhost:PORT]` to {node} in "
             "swarm.yaml; a program that ignores the proxy variables needs `network: open`"
         )
+
+
+def can_be_allowed(entry: str) -> bool:
+    return (host := parse_host(entry)) is not None and host.can_be_allowed
 
 
 def allowing(node: str, hosts: list[str]) -> str:

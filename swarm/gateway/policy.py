@@ -23,7 +23,7 @@ class Policy(NamedTuple):
         if is_listed(host, [*self.listed, *self.chosen]) or self._is_any_public_address(host):
             return
         if not host.is_public_name:
-            raise self._refusal(host, "is not allowed; only swarm.yaml can list it")
+            raise self._refusal(host, "is not allowed, and only a public name can be asked for")
         if self.can_ask:
             ask = f"cron-swarm network request {host.entry} --summary WHY"
             raise self._refusal(host, f"is not allowed; to ask for it: {ask}")
@@ -36,7 +36,7 @@ class Policy(NamedTuple):
             return found
         entry = Host(addresses[0], host.port).entry
         self.traffic.refuse_address(host, entry)
-        raise self._refusal(host, f"leads to {entry}, which needs its own entry in swarm.yaml")
+        raise self._refusal(host, f"leads to {entry}, which the operator must allow as well")
 
     def _is_any_public_address(self, host: Host) -> bool:
         wide = [

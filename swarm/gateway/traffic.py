@@ -22,7 +22,7 @@ class Calls:
         self.private: dict[Host, str] = {}  # listed names, with the entry that their address lacks
 
     def entry_for(self, refused: Host) -> str | None:
-        """What swarm.yaml must list for it. None if the operator's `network allow` will do."""
+        """The entry that it lacks. None for a public name, which can be asked for."""
         return self.private.get(refused) or (None if refused.is_public_name else refused.entry)
 
 

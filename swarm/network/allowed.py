@@ -36,7 +36,17 @@ def public_name(text: str) -> str:
     if not host.is_public_name:
         raise BadInput(
             f"{host} is not one exact public name",
-            "a pattern, an address or a local name can only be listed in swarm.yaml",
+            "an agent cannot ask for a pattern, an address or a local name; tell the operator",
+        )
+    return host.entry
+
+
+def exact_host(text: str) -> str:
+    host = parse_entry(text)
+    if not host.can_be_allowed:
+        raise BadInput(
+            f"{host} is not one exact name or private IPv4 address",
+            "a pattern, localhost or any other address can only be listed in swarm.yaml",
         )
     return host.entry
 

@@ -170,6 +170,18 @@ def test_what_cannot_be_asked_for_or_changed(make_swarm):
     assert swarm.call("approval list") == []
 
 
+def test_the_operator_allows_a_mirror_but_only_the_file_opens_more(make_swarm):
+    swarm = make_swarm({"a": CLOSED})
+    mirror = ["nexus.corp", "nexus:8081", "10.0.0.5", "192.168.1.9:8081"]
+    assert swarm.call("network allow", host=mirror, node="a")["allowed"] == mirror
+    assert swarm.call("network revoke", host="10.0.0.5", node="a")["allowed"].count("10.0.0.5") == 0
+    wider = ["*", "*.example.com", "localhost:8080", "a.localhost", "127.0.0.2", "0.0.0.0"]
+    wider += ["169.254.0.7", "192.0.0.7", "100.64.0.7", "11.77.0.1", "[fd00::7]", "[::ffff:a00:5]"]
+    for host in wider:
+        with pytest.raises(SwarmError, match="not one exact name"):
+            swarm.call("network allow", host=host, node="a")
+
+
 def test_allowed_hosts_follow_a_rename(make_swarm):
     swarm = make_swarm({"a": CLOSED})
     swarm.call("network allow", host=HOST, node="a")

@@ -96,19 +96,23 @@ def test_each_kind_of_host_gets_its_own_way_forward_and_that_one_works(make_team
 
     found = tried()
     expected = [
-        (f"is allowed, but leads to the private address {PRIVATE}", f"`network: [{PRIVATE}]`"),
+        (
+            f"is allowed, but leads to the private address {PRIVATE}",
+            f"network allow {PRIVATE} --node a",
+        ),
         ("refused other.example.com", "network allow other.example.com --node a"),
         ("does not answer (cannot reach far.example.com:81", "network and proxy"),
         ("fail on main itself", "fresh clone"),
     ]
     assert_told(found, expected)
     assert [each.get("wanted") for each in found] == [
-        None,
+        {"a": [PRIVATE]},
         {"a": ["other.example.com"]},
         None,
         None,
     ]
-    team.set(network=[*listed, PRIVATE], checks=[mirror])
+    team.set(checks=[mirror])
+    team.swarm.call("network allow", host=PRIVATE, node="a")
     assert [each["status"] for each in tried()] == ["ok"]
 
 
@@ -179,7 +183,10 @@ def test_the_usual_tools_own_words_are_understood(make_team):
         return cause_of(Failure(node, "main", ending, Lacking([], [], []), None))
 
     assert {out: want for out, want in OUTPUTS.items() if want not in cause(out).what} == {}
-    assert "`network: [nexus.corp]`" in cause("", blamed=[Host("nexus.corp", 443)]).fix
+    assert cause("", blamed=[Host("nexus.corp", 443)]).hosts == ("nexus.corp",)
+    local = cause("", blamed=[Host("localhost", 8081)])
+    assert "`network: [localhost:8081]`" in local.fix
+    assert not local.hosts
 
 
 def test_the_lowest_version_of_a_range():

@@ -3,6 +3,7 @@ from collections.abc import Iterator
 
 import click
 
+from swarm.base.hosts import parse_entry
 from swarm.cli import frame
 from swarm.cli.invocation import Invocation
 from swarm.cli.progress import elapsed
@@ -61,7 +62,10 @@ def _shown(invocation: Invocation, trials: Iterator[Finding], doing: str) -> lis
             return findings
         findings.append(finding)
         if not invocation.wants_json:
-            screen.say(f"{finding.status:9}{finding.check:13}{finding.message}", hang=22)
+            headline, *output = finding.message.split("\n")
+            screen.say(f"{finding.status:9}{finding.check:13}{headline}", hang=22)
+            for line in output:  # a program's own lines, which are not ours to break
+                screen.line(line)
             if finding.fix and not (finding.wanted and _can_ask(invocation)):
                 screen.say(f"{'':22}fix: {finding.fix}")
         screen.out.flush()
@@ -84,9 +88,13 @@ def _allows_hosts(
     offered |= pairs
     invocation.screen.note("\nAn agent can send all that it reads to a host that it may reach.")
     for node, hosts in wanted:
-        invocation.screen.note(f"  {node} needs {', '.join(hosts)}")
+        invocation.screen.note(f"  {node} needs {', '.join(map(_labelled, hosts))}")
     if not click.confirm("Allow these, and try again?", default=False, err=True):
         return False
     for node, hosts in wanted:
         invocation.call("network allow", {"host": hosts, "node": node})
     return True
+
+
+def _labelled(host: str) -> str:
+    return host if parse_entry(host).is_public_name else f"{host} (on your private network)"

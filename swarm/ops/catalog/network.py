@@ -12,10 +12,12 @@ from swarm.questions.answers import answer
 from swarm.store.transaction import Tx
 from swarm.tasks import claims
 
-HostName = Annotated[str, Param("One public name, or NAME:PORT.", metavar="HOST", positional=True)]
-HostNames = Annotated[
-    list[str], Param("Public names, or NAME:PORT.", name="host", metavar="HOST...", positional=True)
+_EXACT = "A name or a private IPv4 address, maybe with :PORT."
+PublicName = Annotated[
+    str, Param("One public name, or NAME:PORT.", metavar="HOST", positional=True)
 ]
+HostName = Annotated[str, Param(_EXACT, metavar="HOST", positional=True)]
+HostNames = Annotated[list[str], Param(_EXACT, name="host", metavar="HOST...", positional=True)]
 NodeName = Annotated[str, Param("The node.", metavar="NODE")]
 
 
@@ -43,7 +45,7 @@ def list_(
 def allow(tx: Tx, hosts: HostNames, node: NodeName) -> NodeNetwork:
     """Let a node reach some hosts, from its next run on."""
     closed = _closed(tx, node)
-    for host in dict.fromkeys(map(allowed.public_name, hosts)):
+    for host in dict.fromkeys(map(allowed.exact_host, hosts)):
         request = requests.last_request(tx, node, host)
         if request and approvals.status_of(tx, request) == "pending":
             answer(tx, request, "approved", None, tx.actor.via)
@@ -56,7 +58,7 @@ def allow(tx: Tx, hosts: HostNames, node: NodeName) -> NodeNetwork:
 def revoke(tx: Tx, host: HostName, node: NodeName) -> NodeNetwork:
     """Take back a host that you allowed, from the node's next run on."""
     closed = _closed(tx, node)
-    allowed.revoke(tx, closed, allowed.public_name(host))
+    allowed.revoke(tx, closed, allowed.exact_host(host))
     return _network_of(tx, closed)
 
 
@@ -68,7 +70,7 @@ def revoke(tx: Tx, host: HostName, node: NodeName) -> NodeNetwork:
 )
 def request(
     tx: Tx,
-    host: HostName,
+    host: PublicName,
     summary: Annotated[str, Param("Why you need it, for the operator.", stdin=True)],
     detach: Annotated[bool, Param("Do not make it a part of the task that you hold.")] = False,
 ) -> ApprovalRecord:
