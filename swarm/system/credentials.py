@@ -200,7 +200,7 @@ def _keys_in_claude_settings(path: Path, has_gateway: bool) -> Iterator[str]:
     login = ("ANTHROPIC_", "CLAUDE_CODE_", *(("AWS_",) if "CLAUDE_CODE_USE_" in text else ()))
     for name, value in _VARIABLE.findall(text):
         is_at_gateway = has_gateway and name in _ANTHROPIC_KEYS
-        is_anothers = is_named_as_secret(name) and not name.startswith(login)
+        is_anothers = _is_key(name, value) and not name.startswith(login)
         if is_at_gateway or (is_anothers and untracked({path})):
             yield value
 
@@ -208,14 +208,22 @@ def _keys_in_claude_settings(path: Path, has_gateway: bool) -> Iterator[str]:
 def _keys_in_config(config: Config) -> Iterator[str]:
     """Those that are written out in it. A `notify:` or heartbeat URL is its own password."""
     yield from (url for url in (*config.notify, config.heartbeat_url) if isinstance(url, str))
-    if isinstance(config.store, str) and (password_in(config.store) or "password=" in config.store):
+    if isinstance(config.store, str) and _has_password(config.store):
         yield config.store
     for node in config.nodes.values():
         envs = [node.env, *(backend.env for backend in node.backends)]
         for env in (*envs, *(target.env for target in node.deploys.values())):
             for name, value in env.items():
-                if isinstance(value, str) and is_named_as_secret(name):
+                if isinstance(value, str) and _is_key(name, value):
                     yield value
+
+
+def _is_key(variable: str, value: str) -> bool:
+    return is_named_as_secret(variable) or _has_password(value)
+
+
+def _has_password(url: str) -> bool:
+    return bool(password_in(url)) or "password=" in url
 
 
 def _without(path: Path, keys: Iterable[str]) -> dict[Path, bytes]:

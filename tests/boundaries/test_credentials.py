@@ -199,11 +199,13 @@ def test_so_does_a_first_one_a_replaced_secret_and_a_hidden_file(make_swarm):
 def test_a_key_that_is_written_in_the_config_is_not_shown_there(make_swarm):
     project = Project(make_swarm)
     other = {"command": "true", "env": {"SHOP_API_KEY": "hunter2", "SHOP": "harmless"}}
+    other["env"]["DATABASE_URL"] = "postgresql://shop:another-word@db/shop"
     look = backend("cat swarm.yaml >site/out; echo Done")
     project.swarm.configure({"web": project.node, "other": other}, backends={"it": look})
     assert project.swarm.run("web")["status"] == "ok"
     seen = yaml.safe_load((project.root / "site/out").read_text())
-    assert seen["nodes"]["other"]["env"] == {"SHOP_API_KEY": "REDACTED", "SHOP": "harmless"}
+    hidden = dict.fromkeys(("SHOP_API_KEY", "DATABASE_URL"), "REDACTED")
+    assert seen["nodes"]["other"]["env"] == hidden | {"SHOP": "harmless"}
     assert "hunter2" in project.swarm.path.read_text()
 
 
