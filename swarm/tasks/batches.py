@@ -74,9 +74,9 @@ def set_stage(tx: Tx, task: Handoff, stage: Stage) -> None:
 
 def send_when_whole(tx: Tx, proposer: str) -> None:
     """The batch goes once none of the node's proposals is still being researched."""
-    waits = {task.waiting_on == APPROVAL for task in unfinished_proposals(tx, proposer)}
-    if True in waits:
-        send_at(tx, proposer, tx.now + LONGEST_WAIT * (False in waits))
+    submitted = [task.waiting_on == APPROVAL for task in unfinished_proposals(tx, proposer)]
+    if any(submitted):
+        send_at(tx, proposer, tx.now if all(submitted) else tx.now + LONGEST_WAIT)
 
 
 def unfinished_proposals(tx: Tx, name: str) -> list[Handoff]:

@@ -79,7 +79,8 @@ def pool_tasks(tx: Tx, node: str, limit: int) -> list[Handoff]:
         for row in rows:
             if row[1:] not in fits:
                 fits[row[1:]] = misfit(tx, node, *row[1:]) is None
-            found += [row[0]] * fits[row[1:]]
+            if fits[row[1:]]:
+                found.append(row[0])
         if len(found) >= limit or len(rows) < looked_at:
             return [tx.need(Handoff, each) for each in found[:limit]]
         looked_at *= 10

@@ -57,7 +57,8 @@ def choose(tx: Tx, task: Handoff, *, is_wanted: bool) -> list[str]:
     named = filter(None, (task.reviewer, reports.answers_to(tx, task)))
     asked = [next((name for name in named if _can_serve(tx, task, name)), OPERATOR)]
     if must:
-        asked = state_of(task).get("reviewers") or asked * bool(task.reviewer or is_wanted)
+        is_asked_for = task.reviewer or is_wanted
+        asked = state_of(task).get("reviewers") or (asked if is_asked_for else [])
     return _in_turn(tx, task, [*must, *asked])
 
 
