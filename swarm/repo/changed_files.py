@@ -8,8 +8,7 @@ from typing import Literal, NamedTuple
 from swarm.base.text import spelled_out
 from swarm.repo.conflicts import merge
 from swarm.repo.diffs import blob_sizes, counted_lines
-from swarm.system.git.command import LARGE_FILE, nul_ended
-from swarm.system.git.index_lines import is_gone
+from swarm.system.git.command import LARGE_FILE
 from swarm.system.git.repository import Repository
 from swarm.system.redaction import Redactor
 
@@ -165,8 +164,5 @@ def _moved_onto(repository: Repository, commit: str, onto: str, base: str) -> tu
     tree, conflict = merge(repository, commit, onto, base)
     if conflict and conflict.marked:
         back = repository.differences(tree, base)
-        lines = sorted((back[name] for name in conflict.marked), key=is_gone, reverse=True)
-        with repository.draft_index(tree) as draft:
-            repository.git("update-index", "-z", "--index-info", stdin=nul_ended(lines), env=draft)
-            tree = repository.git("write-tree", env=draft)
+        tree = repository.tree_with(tree, (back[name] for name in conflict.marked))
     return tree, conflict.files if conflict else []

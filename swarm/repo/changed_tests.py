@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from swarm.base.text import storable
 from swarm.repo.scope import places_in
-from swarm.system.git.command import nul_ended
 from swarm.system.git.repository import Repository
 
 
@@ -15,9 +14,7 @@ def tree_with_only_tests(repository: Repository, onto: str, tip: str) -> str | N
     entries = [entry for name, entry in changed.items() if is_a_test(name)]
     if len(entries) in (0, len(changed)):
         return None
-    with repository.draft_index(onto) as draft:
-        repository.git("update-index", "-z", "--index-info", stdin=nul_ended(entries), env=draft)
-        return repository.git("write-tree", env=draft)
+    return repository.tree_with(onto, entries)
 
 
 def altered_tests(repository: Repository, onto: str, tip: str) -> list[str]:

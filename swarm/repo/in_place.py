@@ -25,7 +25,7 @@ from swarm.repo.starting_points import start_work
 from swarm.session import Caller
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
-from swarm.system.git.command import GitFailed, nul_ended
+from swarm.system.git.command import GitFailed
 from swarm.system.git.domain_changes import DomainChanges
 from swarm.system.git.repository import Repository
 from swarm.tasks import changes, reviewers
@@ -150,10 +150,7 @@ class InPlace:
                 "run, on its base",
                 "unblock its task",
             )
-        with repository.draft_index(tree) as draft:
-            lines = nul_ended(changes[name] for name in theirs)
-            repository.git("update-index", "-z", "--index-info", stdin=lines, env=draft)
-            return repository.git("write-tree", "--missing-ok", env=draft)
+        return repository.tree_with(tree, (changes[name] for name in theirs))
 
     def _head(self, base: str) -> str:
         """A change needs a commit to be a change to, so a new repository gets an empty one."""

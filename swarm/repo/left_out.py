@@ -91,13 +91,8 @@ def narrow(branch: Branch, scope: Scope, base: str, head: str, carried: str | No
         outside -= theirs.keys()
     if not outside:
         return
-
-    def apply(names: set[str], draft: dict[str, str]) -> None:
-        lines = nul_ended(line for name, line in changes.items() if name in names)
-        repository.git("update-index", "-z", "--index-info", stdin=lines, env=draft)
-
     with LeftOut(branch).adding(sorted(outside)) as draft:
-        apply(outside, draft)
-    with repository.draft_index(onto) as draft:
-        apply(changes.keys() - outside, draft)
-        branch.write(repository.git("write-tree", "--missing-ok", env=draft), onto, base)
+        lines = nul_ended(line for name, line in changes.items() if name in outside)
+        repository.git("update-index", "-z", "--index-info", stdin=lines, env=draft)
+    inside = (line for name, line in changes.items() if name not in outside)
+    branch.write(repository.tree_with(onto, inside), onto, base)

@@ -10,7 +10,7 @@ from swarm.runner.checkout_workspace import CheckoutWorkspace, throwaway
 from swarm.runner.checks import failed_setup
 from swarm.runner.run_place import RunPlace
 from swarm.store.tables.handoffs import Handoff
-from swarm.system.git.command import GitFailed, nul_ended
+from swarm.system.git.command import GitFailed
 from swarm.system.git.repository import Repository
 from swarm.system.guard import is_armed_name
 
@@ -57,9 +57,7 @@ def _with_the_bases_instructions(repository: Repository, onto: str, change: str)
     ]
     if not undone:
         return change
-    with repository.draft_index(change) as draft:
-        repository.git("update-index", "-z", "--index-info", stdin=nul_ended(undone), env=draft)
-        return repository.commit_tree(repository.git("write-tree", env=draft), [onto], "To review")
+    return repository.commit_tree(repository.tree_with(change, undone), [onto], "To review")
 
 
 def _anchor_script(place: RunPlace) -> None:

@@ -3,14 +3,15 @@
 import contextlib
 import copy
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
 from swarm.base.text import storable
 from swarm.config.model import Config, Node
-from swarm.system.git.command import TIMEOUT, Git, GitFailed
+from swarm.system.git.command import TIMEOUT, Git, GitFailed, nul_ended
+from swarm.system.git.index_lines import is_gone
 from swarm.system.git.places import checkout_of, git_folders
 from swarm.system.guard import QUARANTINE_SUFFIX
 from swarm.system.locks import Lock, lock_file, wait_for_lock
@@ -105,6 +106,13 @@ class Repository:
             env = {"GIT_INDEX_FILE": f"{folder}/index"}
             self.git("read-tree", commit or "--empty", env=env)
             yield env
+
+    def tree_with(self, start: str, lines: Iterable[str]) -> str:
+        """The tree of `start`, changed by those lines of `differences`."""
+        removals_first = nul_ended(sorted(lines, key=is_gone, reverse=True))
+        with self.draft_index(start) as draft:
+            self.git("update-index", "-z", "--index-info", stdin=removals_first, env=draft)
+            return self.git("write-tree", "--missing-ok", env=draft)  # a partial clone lacks files
 
     def differences(self, old: str | None, new: str) -> dict[str, str]:
         """Each changed file, with the line that makes an index hold its new state."""
