@@ -84,3 +84,11 @@ def test_doctor_and_a_node_that_commits_in_place_work_too(clone_team, kind):
     team.set(workspace="worktree", env={"KEY": {"command": "echo a-long-secret-value"}})
     found = team.swarm.cli("doctor", "--current-env", "--json").json["checks"]
     assert [each for each in found if each["status"] == "failed"] == []
+
+
+def test_files_come_from_whichever_remote_has_them(clone_team, tmp_path):
+    team = clone_team(KINDS["blobless and sparse"], checks=["grep lib lib/deep/code"])
+    (tmp_path / "upstream").rename(tmp_path / "mirror")
+    team.git("remote", "add", "mirror", (tmp_path / "mirror").as_uri())
+    team.git("config", "remote.mirror.promisor", "yes")
+    assert team.state(team.do("echo 2 >a/one")) == "done"
