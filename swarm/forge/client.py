@@ -23,6 +23,7 @@ from swarm.forge.shapes import (
     instant,
     place_of,
 )
+from swarm.forge.workflow_runs import workflow_runs
 
 _VERDICTS: dict[str, Literal["comment", "approval", "changes"]] = {
     "APPROVED": "approval",
@@ -33,6 +34,7 @@ _VERDICTS: dict[str, Literal["comment", "approval", "changes"]] = {
 }
 _WRITING = ("write", "admin", "owner")
 _FAILED_RUNS = ("failure", "timed_out", "startup_failure")
+_UNSUCCESSFUL = (*_FAILED_RUNS, "cancelled")
 _TIMED_OUT = "exceeded the maximum execution time"
 _LOG_KEPT = 6000  # characters
 _LOG_SEARCHED = 1_000_000
@@ -189,12 +191,25 @@ class GitHub(Client):
             if error.status != 403:
                 raise
             runs = [*self._jobs(commit)]  # a fine-grained token cannot be given the right to those
+        else:
+            runs = self._without_superseded(commit, runs)
         another_failed = any(run["conclusion"] in _FAILED_RUNS for run in runs)
         for run in runs:
             failure = _failed_run(run) if run["conclusion"] in _FAILED_RUNS else None
             if run["conclusion"] == "cancelled" and (why := self._timeout(run, another_failed)):
                 failure = _failed_run(run, why)
             yield _Job(run["name"], run["conclusion"] is None, failure)
+
+    def _without_superseded(self, commit: str, runs: list[Any]) -> list[Any]:
+        """`filter=latest` drops only the earlier attempts of one run."""
+        if any(_is_a_job(run) and run["conclusion"] in _UNSUCCESSFUL for run in runs):
+            with _unless_answered(403):
+                standing, superseded = workflow_runs(self.api, commit)
+                past = {run["check_suite_id"] for run in superseded}
+                kept = [run for run in runs if (run["check_suite"] or {}).get("id") not in past]
+                # The run that replaces one may have no jobs yet.
+                return kept + [run for run in standing if past and run["conclusion"] is None]
+        return runs
 
     def _timeout(self, run: Any, another_failed: bool) -> str | None:
         """Actions calls a job that ran out of time cancelled, and says so only in an annotation."""
@@ -219,11 +234,12 @@ class GitHub(Client):
         return _lines(failure.text, what_failed(log, _LOG_KEPT))
 
     def _jobs(self, commit: str) -> Iterator[Any]:
-        for run in self.api.each("/actions/runs", "workflow_runs", head_sha=commit):
-            if run["conclusion"] in (*_FAILED_RUNS, "cancelled", None):
-                yield from self.api.each(f"/actions/runs/{run['id']}/jobs", "jobs")
-            else:
-                yield run
+        """A run has none while it waits for its turn, or if its workflow cannot be read."""
+        for run in workflow_runs(self.api, commit).standing:
+            jobs = []
+            if run["conclusion"] in (*_UNSUCCESSFUL, None):
+                jobs = [*self.api.each(f"/actions/runs/{run['id']}/jobs", "jobs")]
+            yield from jobs or [run]
 
     def _address_of(self, user: Any) -> str:
         """Every account has this one, and it gives no private address away."""

@@ -162,3 +162,48 @@ def test_the_token_follows_no_redirect_and_no_link_to_another_site(config):
     [(line, headers, _)] = elsewhere.seen
     assert line.startswith("GET /moved")
     assert "authorization" not in map(str.lower, headers)
+
+
+COMMIT = "c" * 40
+
+
+def without_the_right_to_checks(forge):
+    refusal = (403, {}, b'{"message": "Resource not accessible by personal access token"}')
+    forge.server.interfere = lambda method, path: (
+        refusal if method == "GET" and "check-runs" in path else None
+    )
+
+
+@on_github
+@pytest.mark.parametrize("may_read_checks", [True, False])
+def test_only_the_newest_run_of_a_workflow_on_a_commit_counts(forge, config, may_read_checks):
+    def failures_after(run, conclusion, **fields):
+        forge.api("POST", "/actions/runs", head_sha=COMMIT, run=run, **fields)
+        job = {"name": "tests", "conclusion": conclusion, "log": ""}
+        forge.api("POST", "/check-runs", head_sha=COMMIT, run=run, **job)
+        with open_forge(config, config.forge) as client:
+            ci = client.ci(COMMIT)
+        assert ci.fault is None
+        return [each.name for each in ci.failures]
+
+    if not may_read_checks:
+        without_the_right_to_checks(forge)
+    assert failures_after(1, "failure") == ["tests"]
+    assert failures_after(2, "success", workflow_id=2) == ["tests"]
+    assert failures_after(3, "success", event="schedule") == ["tests"]
+    assert failures_after(4, "skipped") == ["tests"]
+    failures_after(5, "cancelled")
+    forge.api("POST", "/actions/runs", head_sha=COMMIT, run=6)
+    with open_forge(config, config.forge) as client:
+        assert client.ci(COMMIT).running == ["CI"]
+    assert failures_after(6, "success") == []
+
+
+@on_github
+def test_a_run_that_has_no_jobs_is_not_taken_for_silence(forge, config):
+    without_the_right_to_checks(forge)
+    with open_forge(config, config.forge) as client:
+        forge.api("POST", "/actions/runs", head_sha=COMMIT, run=1)
+        assert client.ci(COMMIT).running == ["CI"]
+        forge.api("POST", "/actions/runs", head_sha=COMMIT, run=1, conclusion="startup_failure")
+        assert [each.name for each in client.ci(COMMIT).failures] == ["CI"]

@@ -42,6 +42,7 @@ class GitHubRepository:
         self.comments, self.reviews, self.lines = (defaultdict(list) for _ in range(3))
         self.issue_events, self.edited_at = defaultdict(list), {}
         self.statuses, self.check_runs = defaultdict(dict), defaultdict(dict)
+        self.workflow_runs = {}
         self._ids = itertools.count(1000)
         self._turn = threading.Lock()
 
@@ -267,7 +268,10 @@ class GitHubRepository:
         output = {"title": None, "summary": None, "text": None, **given.get("output", {})}
         run = {"id": next(self._ids), "html_url": f"{self.url}/runs/1", "conclusion": None}
         run["app"] = {"slug": "github-actions" if "log" in given else "another"}
-        self.check_runs[given["head_sha"]][given["name"]] = run | given | {"output": output}
+        suite = self.workflow_run(given["head_sha"], given.pop("run", 1)) if "log" in given else {}
+        run["check_suite"] = {"id": suite.get("check_suite_id", 0)}
+        key = run["check_suite"]["id"], given["name"]
+        self.check_runs[given["head_sha"]][key] = run | given | {"output": output}
         return run
 
     @route("GET", r"commits/(\w+)/check-runs")
@@ -275,22 +279,37 @@ class GitHubRepository:
         runs = list(self.check_runs[sha].values())
         return {"total_count": len(runs), "check_runs": runs}
 
+    def workflow_run(self, sha, number, **fields):
+        """A check run that was given a `log` stands for a job, in the run with its `run` number."""
+        new = {"id": next(self._ids), "check_suite_id": next(self._ids), "head_sha": sha}
+        new |= {"run_number": number, "workflow_id": 1, "event": "pull_request", "name": "CI"}
+        new |= {"path": ".github/workflows/ci.yml", "html_url": f"{self.url}/runs/{number}"}
+        run = self.workflow_runs.setdefault((sha, number), new)
+        run.update(fields)
+        return run
+
+    @route("POST", "actions/runs")
+    def set_workflow_run(self, _, given):
+        """GitHub has no such route. Tests make a run with it."""
+        return self.workflow_run(given.pop("head_sha"), given.pop("run"), **given)
+
     @route("GET", "actions/runs")
     def list_workflow_runs(self, user, given):
-        jobs = self.list_jobs(user, {}, given.get("head_sha"))["jobs"]
-        runs = [
-            {"id": given["head_sha"], "name": "CI", "conclusion": each["conclusion"]}
-            for each in jobs[:1]
-        ]
+        runs = []
+        for run in reversed(self.workflow_runs.values()):
+            if given.get("head_sha") in (None, run["head_sha"]):
+                ends = {job["conclusion"] for job in self.list_jobs(user, {}, run["id"])["jobs"]}
+                worst = (each for each in (None, "failure", "cancelled", *ends) if each in ends)
+                runs.append({"conclusion": next(worst, None)} | run)
         return {"total_count": len(runs), "workflow_runs": runs}
 
-    @route("GET", r"actions/runs/(\w+)/jobs")
+    @route("GET", r"actions/runs/(\d+)/jobs")
     def list_jobs(self, user, given, run_id):
-        """A check run that was given a `log` stands for a job, in a run named by its commit."""
+        [run] = (each for each in self.workflow_runs.values() if each["id"] == int(run_id))
         jobs = [
-            {"run_id": run_id} | {key: run[key] for key in ("id", "name", "conclusion", "html_url")}
-            for run in self.check_runs[run_id].values()
-            if "log" in run
+            {"run_id": run["id"]} | {k: job[k] for k in ("id", "name", "conclusion", "html_url")}
+            for job in self.check_runs[run["head_sha"]].values()
+            if job["check_suite"]["id"] == run["check_suite_id"]
         ]
         return {"total_count": len(jobs), "jobs": jobs}
 
