@@ -76,9 +76,9 @@ def _job(file: Table, key: str, job: Table, entry: Table) -> Job:
         image = _expanded(text_of(settings.get("name")), known)
         path = re.sub(r":[^/]*", "", image)
         aliases = text_of(settings.get("alias")).replace(",", " ").split()
-        name, *others = *aliases, path.replace("/", "-"), path.replace("/", "__")
+        hosts = [*aliases, path.replace("/", "-"), path.replace("/", "__")]
         own = {k: _expanded(v, known) for k, v in _texts(table(settings, "variables")).items()}
-        found.containers.append(Container(name, image, env | own, [], tuple(others)))
+        found.containers.append(Container(hosts[0], image, env | own, [], tuple(hosts[1:])))
     return found
 
 
