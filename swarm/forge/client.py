@@ -192,7 +192,7 @@ class GitHub(Client):
                 raise
             runs = [*self._jobs(commit)]  # a fine-grained token cannot be given the right to those
         else:
-            runs = self._without_superseded(commit, runs)
+            runs = self._that_count(commit, runs)
         another_failed = any(run["conclusion"] in _FAILED_RUNS for run in runs)
         for run in runs:
             failure = _failed_run(run) if run["conclusion"] in _FAILED_RUNS else None
@@ -200,12 +200,12 @@ class GitHub(Client):
                 failure = _failed_run(run, why)
             yield _Job(run["name"], run["conclusion"] is None, failure)
 
-    def _without_superseded(self, commit: str, runs: list[Any]) -> list[Any]:
+    def _that_count(self, commit: str, runs: list[Any]) -> list[Any]:
         """`filter=latest` drops only the earlier attempts of one run."""
         if any(_is_a_job(run) and run["conclusion"] in _UNSUCCESSFUL for run in runs):
             with _unless_answered(403):
-                standing, superseded = workflow_runs(self.api, commit)
-                past = {run["check_suite_id"] for run in superseded}
+                standing, passed_over = workflow_runs(self.api, commit)
+                past = {run["check_suite_id"] for run in passed_over}
                 kept = [run for run in runs if (run["check_suite"] or {}).get("id") not in past]
                 # The run that replaces one may have no jobs yet.
                 return kept + [run for run in standing if past and run["conclusion"] is None]

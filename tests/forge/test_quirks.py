@@ -176,7 +176,7 @@ def without_the_right_to_checks(forge):
 
 @on_github
 @pytest.mark.parametrize("may_read_checks", [True, False])
-def test_only_the_newest_run_of_a_workflow_on_a_commit_counts(forge, config, may_read_checks):
+def test_only_the_newest_run_of_a_workflow_counts_and_no_chore(forge, config, may_read_checks):
     def failures_after(run, conclusion, **fields):
         forge.api("POST", "/actions/runs", head_sha=COMMIT, run=run, **fields)
         job = {"name": "tests", "conclusion": conclusion, "log": ""}
@@ -197,6 +197,9 @@ def test_only_the_newest_run_of_a_workflow_on_a_commit_counts(forge, config, may
     with open_forge(config, config.forge) as client:
         assert client.ci(COMMIT).running == ["CI"]
     assert failures_after(6, "success") == []
+    dependabot = {"event": "dynamic", "path": "dynamic/dependabot/dependabot-updates"}
+    assert failures_after(7, "failure", workflow_id=3, **dependabot) == []
+    assert failures_after(8, "failure", workflow_id=4, event="issue_comment") == []
 
 
 @on_github
