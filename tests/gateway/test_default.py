@@ -61,8 +61,8 @@ def test_only_a_sandboxed_model_node_is_closed_with_no_setting(make_swarm):
 
 
 def test_the_readmes_first_example_is_closed_and_does_not_say_so(tmp_path):
-    example = (Path(__file__).parents[2] / "README.md").read_text().split("```")[1]
-    (tmp_path / "swarm.yaml").write_text(example.removeprefix("yaml"))
+    example = (Path(__file__).parents[2] / "README.md").read_text().split("```yaml")[1]
+    (tmp_path / "swarm.yaml").write_text(example.partition("```")[0])
     (tmp_path / "prompts").mkdir()
     for name in ("lead", "worker"):
         (tmp_path / f"prompts/{name}.md.j2").write_text("Work.")
