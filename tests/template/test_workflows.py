@@ -563,3 +563,9 @@ def test_expressions(expression, value, is_true):
     context = {"matrix": {"os": "linux", "py": "3.10"}, "secrets": Open(SECRET)}
     assert filled(f"${{{{ {expression} }}}}", context) == value
     assert holds(expression, context) == is_true
+
+
+@pytest.mark.parametrize("name", ["lint:ci", "lint:check"])
+def test_a_linter_that_only_looks_is_preferred_to_one_that_mends(proposal, name):
+    made = proposal(package(lint="eslint --fix .", test="jest", **{name: "eslint ."}))
+    assert made.checks == [f"npm run {name}", "npm run test"]

@@ -12,7 +12,7 @@ from swarm.install.repo_template.recipes import FILES, commands_behind, recipes
 
 # The usual names of a task, the likeliest first.
 _NAMES: dict[Gate, tuple[str, ...]] = {
-    "lint": ("lint", "lint-check", "check-lint", "style", "flake8", "ruff"),
+    "lint": ("lint", "lint-check", "check-lint", "lint-ci", "ci-lint", "style", "flake8", "ruff"),
     "format": (
         "format-check",
         "check-format",
@@ -51,13 +51,16 @@ def _chosen(
     for file, start, names in runners:
         by_plain_name = {re.sub("[:_]", "-", name): name for name in names}
         for gate, usual in _NAMES.items():
+            offered = []
             for name in (by_plain_name[each] for each in usual if each in by_plain_name):
                 command = f"{start} {name}".replace("pre-commit run lint", "pre-commit run -a")
                 behind = commands_behind(command, project, "")
                 # A task called `format` mends the files, unless it can be seen not to.
                 mends = name == "format" and not purposes.only_looks(behind)
                 if gate not in covered and not mends and not purposes.fault_of(command, [], behind):
-                    found.setdefault(gate, (command, file))
+                    offered.append((purposes.rewrites(behind), command))
+            if offered:  # one with `--fix` passes on all that it can mend, so it comes last
+                found.setdefault(gate, (min(offered, key=lambda each: each[0])[1], file))
     return {gate: found[gate] for gate in _NAMES if gate in found}
 
 
