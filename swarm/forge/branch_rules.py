@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from swarm.config.model import Forge
 from swarm.forge.api import Api
-from swarm.forge.shapes import ForgeError
+from swarm.forge.shapes import unless_answered
 
 
 class Obstacle(NamedTuple):
@@ -92,9 +92,6 @@ def _against_commits(rule: Any) -> Iterator[Obstacle]:
 
 
 def _if_shown(api: Api, path: str) -> Any:
-    try:
+    with unless_answered(403, 404):
         return api.get(path)
-    except ForgeError as error:
-        if error.status not in (403, 404):
-            raise
-        return None
+    return None

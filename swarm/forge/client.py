@@ -22,6 +22,7 @@ from swarm.forge.shapes import (
     Remark,
     instant,
     place_of,
+    unless_answered,
 )
 from swarm.forge.workflow_runs import workflow_runs
 
@@ -61,7 +62,7 @@ class Client(ABC):
 
     def address(self) -> str | None:
         """An address of the token's account, for commits. An app's token has no account."""
-        with _unless_answered(403), _unless_answered(404):
+        with unless_answered(403, 404):
             return self._address_of(self.api.get(f"{self.api.root}/user"))
         return None
 
@@ -69,7 +70,7 @@ class Client(ABC):
         return activity_since(self.api, cursor)
 
     def tip(self, branch: str) -> str | None:
-        with _unless_answered(404):
+        with unless_answered(404):
             commit = self.api.get(f"/branches/{quote(branch)}")["commit"]
             return str(commit.get("sha") or commit["id"])
         return None
@@ -98,17 +99,15 @@ class Client(ABC):
         self.api.send("PATCH", f"/pulls/{number}", state="closed")
 
     def comments(self, number: int) -> list[Remark]:
-        """Those on an issue, or in a pull request's conversation."""
-        return [_remark("comment", each) for each in self.api.each(f"/issues/{number}/comments")]
-
-    def comment(self, number: int, text: str) -> Remark:
-        return _remark("comment", self.api.send("POST", f"/issues/{number}/comments", body=text))
+        """Those in a pull request's conversation, which a forge keeps as an issue's."""
+        said = self.issues.comments(number)
+        return [Remark(f"comment-{each.id}", each.author, each.text) for each in said]
 
     def reviews(self, number: int) -> list[Remark]:
         """Reviews and their comments on lines, less those that are drafts or were dismissed."""
         reviews = [
             each
-            for each in self._reviews(number)
+            for each in self.api.each(f"/pulls/{number}/reviews")
             if each["state"] in _VERDICTS and not each.get("dismissed")
         ]
         approvals = {each["id"] for each in reviews if each["state"] == "APPROVED"}
@@ -150,13 +149,10 @@ class Client(ABC):
         return self._writers[login]
 
     def _permission_allows(self, login: str) -> bool:
-        with _unless_answered(404):  # not a user, as a bot is not
+        with unless_answered(404):  # not a user, as a bot is not
             found = self.api.get(f"/collaborators/{quote(login, safe='')}/permission")
             return found["permission"] in _WRITING
         return False
-
-    def _reviews(self, number: int) -> Iterator[Any]:
-        return self.api.each(f"/pulls/{number}/reviews")
 
     @property
     @abstractmethod
@@ -203,7 +199,7 @@ class GitHub(Client):
     def _that_count(self, commit: str, runs: list[Any]) -> list[Any]:
         """`filter=latest` drops only the earlier attempts of one run."""
         if any(_is_a_job(run) and run["conclusion"] in _UNSUCCESSFUL for run in runs):
-            with _unless_answered(403):
+            with unless_answered(403):
                 standing, passed_over = workflow_runs(self.api, commit)
                 past = {run["check_suite_id"] for run in passed_over}
                 kept = [run for run in runs if (run["check_suite"] or {}).get("id") not in past]
@@ -215,7 +211,7 @@ class GitHub(Client):
         """Actions calls a job that ran out of time cancelled, and says so only in an annotation."""
         if not _is_a_job(run):
             return None
-        with _unless_answered(403):
+        with unless_answered(403):
             said = (
                 each["message"] for each in self.api.each(f"/check-runs/{run['id']}/annotations")
             )
@@ -278,17 +274,17 @@ class Gitea(Client):
         """Who can be assigned may write, or is in one of an organization's teams."""
         if all(user["login"] != login for user in self.api.get("/assignees")):
             return False
-        with _unless_answered(403):  # only an admin may ask, and a team's rights are left out
+        with unless_answered(403):  # only an admin may ask, and a team's rights are left out
             if self._permission_allows(login):
                 return True
         teams = []
-        with _unless_answered(405):  # a person's repository
+        with unless_answered(405):  # a person's repository
             teams = self.api.get("/teams")
         readers = [each for each in teams if each["units_map"].get("repo.code") not in _WRITING]
         if not readers:
             return True
         for team in (each for each in teams if each not in readers):
-            with _unless_answered(403):
+            with unless_answered(403):
                 if self._is_in(team, login):
                     return True
         return not any(self._is_in(team, login) for team in readers)
@@ -339,15 +335,6 @@ def forge_at(config: Config, url: str, number: int) -> Forge | None:
             if (found := client.issues.find(number)) and found.url == url:
                 return forge
     return None
-
-
-@contextlib.contextmanager
-def _unless_answered(status: int) -> Iterator[None]:
-    try:
-        yield
-    except ForgeError as error:
-        if error.status != status:
-            raise
 
 
 def _pull(found: Any) -> Pull:

@@ -3,11 +3,10 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from datetime import datetime
 from typing import Any, Literal, NamedTuple
 
 from swarm.forge.api import Api
-from swarm.forge.shapes import ForgeError
+from swarm.forge.shapes import ForgeError, instant, unless_answered
 
 _LAST_EDIT = """query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) { issue(number: $number) { lastEditedAt } }
@@ -66,12 +65,9 @@ class Issues(ABC):
 
     def find(self, number: int) -> Issue | None:
         """Returns None if it was deleted, or moved to another repository."""
-        try:
+        with unless_answered(301, 404, 410):
             return _issue(self._api.get(f"/issues/{number}"))
-        except ForgeError as error:
-            if error.status in (301, 404, 410):
-                return None
-            raise
+        return None
 
     def comments(self, number: int) -> list[Comment]:
         return sorted(map(_comment, self._api.each(f"/issues/{number}/comments")))
@@ -91,7 +87,7 @@ class Issues(ABC):
         """Lists them oldest first."""
 
     @abstractmethod
-    def was_edited_since(self, issue: Issue, instant: float) -> bool:
+    def was_edited_since(self, issue: Issue, at: float) -> bool:
         """Asks about its body. Times are whole seconds, so an edit in that very second counts."""
 
 
@@ -101,11 +97,11 @@ class GitHubIssues(Issues):
             if each["event"] in ("labeled", "renamed"):
                 yield _step(each, each["actor"])
 
-    def was_edited_since(self, issue: Issue, instant: float) -> bool:
+    def was_edited_since(self, issue: Issue, at: float) -> bool:
         """Only the GraphQL API tells."""
         found = self._api.graphql(_LAST_EDIT, number=issue.number)
         edited_at = found["repository"]["issue"]["lastEditedAt"]
-        return bool(edited_at) and _instant(edited_at) >= instant
+        return bool(edited_at) and instant(edited_at) >= at
 
 
 class GiteaIssues(Issues):
@@ -120,18 +116,18 @@ class GiteaIssues(Issues):
             if is_labelling or each["type"] == "change_title":
                 yield _step(each, each["user"])
 
-    def was_edited_since(self, issue: Issue, instant: float) -> bool:
+    def was_edited_since(self, issue: Issue, at: float) -> bool:
         """Only its web pages tell, and of a private repository they take no token."""
         try:
             found = self._api.get_from_site(f"/issues/{issue.number}/content-history/list")
         except ForgeError as error:
             if not 300 <= error.status < 500:
                 raise
-            return issue.updated_at > instant
+            return issue.updated_at > at
         versions = [re.findall(r'datetime="([^"]+)"', v["name"]) for v in found["results"] or ()]
         if not all(versions):
-            return issue.updated_at > instant
-        return any(_instant(times[-1]) >= instant for times in versions)
+            return issue.updated_at > at
+        return any(instant(times[-1]) >= at for times in versions)
 
 
 def _issue(found: Any) -> Issue:
@@ -143,25 +139,21 @@ def _issue(found: Any) -> Issue:
         body=found["body"] or "",
         is_open=found["state"] == "open",
         labels=frozenset(label["name"].lower() for label in found["labels"] or ()),
-        updated_at=_instant(found["updated_at"]),
+        updated_at=instant(found["updated_at"]),
         is_locked=bool(found.get("locked") or found.get("is_locked")),
     )
 
 
 def _comment(found: Any) -> Comment:
-    at, edited_at = _instant(found["created_at"]), _instant(found["updated_at"])
+    at, edited_at = instant(found["created_at"]), instant(found["updated_at"])
     return Comment(found["id"], _login(found["user"]), found["body"] or "", at, edited_at)
 
 
 def _step(found: Any, user: Any) -> Step:
     label = found["label"]["name"].lower() if found.get("label") else ""
-    at = _instant(found["created_at"])
+    at = instant(found["created_at"])
     return Step(found["id"], "labelled" if label else "retitled", _login(user), at, label)
 
 
 def _login(user: Any) -> str:
     return str((user or {}).get("login", ""))
-
-
-def _instant(text: str) -> float:
-    return datetime.fromisoformat(text).timestamp()

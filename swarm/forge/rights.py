@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import quote
 
 from swarm.config.model import Forge
 from swarm.forge.api import Api
-from swarm.forge.shapes import ForgeError
+from swarm.forge.shapes import ForgeError, unless_answered
 
 
 class Right(NamedTuple):
@@ -47,19 +47,13 @@ def _rights(api: Api, forge: Forge, base: str, *, takes_issues: bool) -> Iterato
 
 def _refused_as_empty(api: Api, path: str, **fields: object) -> None:
     """Nothing is made without a title, and a forge checks the token's rights before that."""
-    try:
+    with unless_answered(422):
         api.send("POST", path, title="", body="", **fields)
-    except ForgeError as error:
-        if error.status != 422:
-            raise
 
 
-def _writers(api: Api, forge: Forge) -> Any:
+def _writers(api: Api, forge: Forge) -> None:
     if forge.kind == "gitea":
-        return api.get("/assignees")
-    try:
-        return api.get(f"/collaborators/{forge.url.split('/')[-2]}/permission")
-    except ForgeError as error:
-        if error.status != 404:  # an organization is no user
-            raise
-        return None
+        api.get("/assignees")
+        return
+    with unless_answered(404):  # an organization is no user
+        api.get(f"/collaborators/{forge.url.split('/')[-2]}/permission")

@@ -1,5 +1,7 @@
 """What a forge tells us, the same for every kind."""
 
+import contextlib
+from collections.abc import Iterator
 from datetime import datetime
 from typing import Literal, NamedTuple, TypedDict
 
@@ -21,6 +23,16 @@ class ForgeError(SwarmError):
 
 class BranchQueued(ForgeError):
     """A branch takes no push while it is in a merge queue."""
+
+
+@contextlib.contextmanager
+def unless_answered(*statuses: int) -> Iterator[None]:
+    """Leaves the block if the forge answers with one of these."""
+    try:
+        yield
+    except ForgeError as error:
+        if error.status not in statuses:
+            raise
 
 
 class Project(NamedTuple):

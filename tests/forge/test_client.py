@@ -39,13 +39,13 @@ def test_a_pull_request_from_its_opening_to_its_merge(forge, config):
         assert client.pull_from("swarm/fix").number == 1
         assert client.pull_from("fix") is None
 
-        ours = client.comment(1, "ours")
+        ours = client.issues.comment(1, "ours")
         forge.comment(1, "drive-by", by="stranger")
         forge.review(1, "no", lines=[("a.py", 3, "why?")])
         forge.review(1, "fine", "APPROVE", by="owner")
         forge.review(1, "unsent", "PENDING", by="owner", lines=[("a.py", 3, "unsent")])
         remarks = client.comments(1) + client.reviews(1)
-        assert remarks[0] == ours
+        assert remarks[0][:3] == (f"comment-{ours.id}", "bot", "ours")
         assert [each[1:5] for each in remarks[1:]] == [
             ("stranger", "drive-by", "comment", ""),
             ("writer", "no", "changes", ""),
@@ -166,7 +166,8 @@ class TestOnGitHub:
         assert len(forge.server.requests) == (1 if wait else 2)
 
     def test_a_list_without_end_is_refused(self, forge, config):
-        pages = (b'[{"id": %d, "user": null, "body": null}]' % each for each in range(99))
+        dates = b'"created_at": "2030-01-31T17:00:00Z", "updated_at": "2030-01-31T17:00:00Z"'
+        pages = (b'[{"id": %d, "user": null, "body": null, %b}]' % (n, dates) for n in range(99))
         forge.server.interfere = lambda *_: (200, {"Link": '</more>; rel="next"'}, next(pages))
         with (
             open_forge(config, config.forge) as client,

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from swarm.core.pull_requests import note_heard
 from swarm.forge.client import Client
 from swarm.forge.remote import Remote
-from swarm.forge.shapes import ForgeError, Pull
+from swarm.forge.shapes import Pull, unless_answered
 from swarm.session import Swarm
 from swarm.store.tables.pull_requests import PullRequest
 from swarm.system.git.command import TIMEOUT
@@ -24,12 +24,9 @@ class Visit(NamedTuple):
     def find(self) -> Pull | None:
         """Its number may be unknown, or be another's if `forge.url` has changed."""
         if self.row.number:
-            try:
+            with unless_answered(404):
                 if (pull := self.client.pull(self.row.number)).branch == self.row.branch:
                     return pull
-            except ForgeError as error:
-                if error.status != 404:
-                    raise
         return self.client.pull_from(self.row.branch)
 
     def say_once(self, pull: Pull, text: str) -> None:
@@ -37,7 +34,7 @@ class Visit(NamedTuple):
         with self.swarm.store.write() as tx:
             note_heard(tx, self.row.task_id, [as_ours(text)])
         if all(as_ours(each.text) != as_ours(text) for each in self.client.comments(pull.number)):
-            self.client.comment(pull.number, text)
+            self.client.issues.comment(pull.number, text)
 
 
 def as_ours(text: str) -> str:
