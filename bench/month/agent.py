@@ -75,11 +75,9 @@ def converse(prompt: str) -> int:
 
 if __name__ == "__main__":
     prompt = sys.stdin.read()
-    if (
-        "Use the real CLI" in prompt.partition("## Your task")[2]
-        and "## Your children" not in prompt
-        and "You are reviewer" not in prompt
-    ):
+    is_a_workers = "## Your children" not in prompt and "You are reviewer" not in prompt
+    is_asked_for = is_a_workers and "Use the real CLI" in prompt.partition("## Your task")[2]
+    if is_asked_for or "--resume" in sys.argv:  # only the real one has conversations to resume
         others = [each for each in os.get_exec_path() if each != sys.argv[0].rpartition("/")[0]]
         real = shutil.which("claude", path=os.pathsep.join(others))
         sys.exit(subprocess.run([real, *sys.argv[1:]], input=prompt, text=True).returncode)

@@ -4,7 +4,9 @@ import base64
 import json
 import re
 import shlex
+import sys
 import threading
+import traceback
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -49,7 +51,7 @@ class Hold:
 class Model(ModelServer):
     def __init__(self, ledger: Ledger, clock: Clock, checkout: Path, unlisted: str) -> None:
         super().__init__()
-        self._http.handle_error = lambda *_: None  # a killed run has hung up
+        self._http.handle_error = self._note_own_fault
         self._ledger, self._clock = ledger, clock
         self._checkout, self._unlisted = checkout, unlisted
         self._lock = threading.Lock()
@@ -80,6 +82,10 @@ class Model(ModelServer):
     def let_go(self, hold: Hold) -> None:
         self.holds.remove(hold)
         hold.is_over.set()
+
+    def _note_own_fault(self, *_: object) -> None:
+        if not isinstance(sys.exception(), ConnectionError):  # as when a killed run has hung up
+            self._ledger.violations.append(f"the trial's model failed: {traceback.format_exc()}")
 
     def _hear(self, request: Request) -> Talk:
         ledger, whole = self._ledger, json.dumps(request.body)
