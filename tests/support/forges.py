@@ -32,11 +32,11 @@ class Hosted:
         token = {"file": str(self.token_file)}
         return {"forge": {"url": self.url, "kind": self.kind, "token": token}}
 
-    def request(self, method, path, by="owner", **fields):
+    def request(self, method, path, /, by="owner", **fields):
         headers = {"Authorization": f"Bearer {self.server.tokens[by]}"}
         return HTTP.request(method, self._api + path, json=fields or None, headers=headers)
 
-    def api(self, method, path, by="owner", **fields):
+    def api(self, method, path, /, by="owner", **fields):
         response = self.request(method, path, by, **fields)
         assert response.is_success, response.text
         return response.json() if response.content else None
