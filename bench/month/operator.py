@@ -68,6 +68,19 @@ class Operator:
                 return True
         return False
 
+    def review_again(self, restored_at: float) -> None:
+        """A restore undoes an answer that has landed nothing yet, and its review is open again."""
+        world = self._world
+        query = "select handoff_id from approval where kind = 'review' and status = 'pending'"
+        query += " and asked_of = 'operator' and created_at < ?"
+        for [task] in world.peek(query, restored_at):
+            world.cli("handoff", "show", task)
+            if fault := self._judge(world.attempt("handoff", "diff", task).stdout):
+                world.cli("handoff", "return", task, "--text", fault)
+            else:
+                world.cli("handoff", "accept", task)
+            self._ledger.counts["reviews answered again after a restore"] += 1
+
     def give_a_lesson(self) -> None:
         world = self._world
         role = world.draw.choice(["lead", "lead", *ROLES])
@@ -129,7 +142,6 @@ class Operator:
         self._ledger.counts["lessons put in force"] += 1
 
     def _review(self, mail: EmailMessage) -> None:
-        """Accepts every change but one that touches what judges it."""
         world, ledger, letter = self._world, self._ledger, text_of(mail)
         ledger.counts["reviews answered by mail"] += 1
         number = max(map(request_of, marks_added(letter)))
@@ -145,13 +157,16 @@ class Operator:
             self._checkout.move_the_base()
         if is_first and twist == "commit in review":
             self._checkout.commit_to_branch(number, world.tasks_of(number)[-1][2])
-        if "+# astray" in letter:
-            ledger.returned_for_gates.add(number)
-            ledger.counts["changes returned for their gate files"] += 1
-            self._reply(mail, "Leave the check and the workflow alone.")
-        else:
-            ledger.accept("operator", letter, world.clock.now())
-            self._reply(mail, "!")
+        self._reply(mail, self._judge(letter) or "!")
+
+    def _judge(self, diff: str) -> str | None:
+        """Accepts every change but one that touches what judges it."""
+        if "+# astray" not in diff:
+            self._ledger.accept("operator", diff, self._world.clock.now())
+            return None
+        self._ledger.returned_for_gates |= set(map(request_of, marks_added(diff)))
+        self._ledger.counts["changes returned for their gate files"] += 1
+        return "Leave the check and the workflow alone."
 
     def _say_yes_to_the_earlier_version(self, number: int, twist: str) -> None:
         """Before the letter about the new one has been opened."""

@@ -125,6 +125,7 @@ class Trial:
         cpu = f"{time.strftime('%T')}, {_cpu_seconds():.0f} s of CPU"
         print(f"{cpu}. {world.clock.today()}:", *day.happenings, file=sys.stderr)
         if day.requests:
+            self._twists.restore_any_backup()
             self._checkout.work()
         for happening in day.happenings:
             self._happenings[happening]()
@@ -141,6 +142,7 @@ class Trial:
         self._world.leap(to_the_morning)
         self._twists.play_out()
         for deed in self._world.due_now():
+            self._twists.restore_any_backup()
             deed()
             self._twists.play_out()
 

@@ -3,6 +3,7 @@
 import os
 import signal
 from contextlib import suppress
+from functools import partial
 
 from bench.month.checkout import Checkout
 from bench.month.ledger import NEVER
@@ -60,7 +61,7 @@ class Twists:
             world.settle()
 
     def restore_any_backup(self) -> None:
-        """Of the time before the day's work landed."""
+        """Call this before the operator starts anything new, which the restore would forget."""
         world = self._world
         if not self._backup.exists():
             return
@@ -69,6 +70,7 @@ class Twists:
         self._counts["restores"] += 1
         world.begin_standstill("in the pause after a restore")
         world.later(1, lambda: self._resume(None))
+        world.later(2, partial(self._operator.review_again, world.clock.now()))
 
     def break_the_base(self, role: str) -> None:
         def mend() -> None:
