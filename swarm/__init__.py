@@ -1,3 +1,3 @@
 """cron-swarm: a tree of AI agents, run by cron. Python imports are private."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
