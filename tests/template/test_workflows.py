@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import shutil
 import subprocess
 
@@ -569,3 +570,19 @@ def test_expressions(expression, value, is_true):
 def test_a_linter_that_only_looks_is_preferred_to_one_that_mends(proposal, name):
     made = proposal(package(lint="eslint --fix .", test="jest", **{name: "eslint ."}))
     assert made.checks == [f"npm run {name}", "npm run test"]
+
+
+@pytest.mark.parametrize(
+    ("listed", "skipped"),
+    [
+        ("py{3.10, 3.11}-{a, b}\n  pypy3.11, mypy", ["py310", "py3.10-a", "3.12", "pypy3.11"]),
+        ("py310, py311, pycodestyle", ["py310", "py3.10-a", "3.12", "pypy3.11"]),
+        ("py39, py310, pypy311, mypy", []),
+        ("py311, py310-lint", []),
+    ],
+)
+def test_tox_runs_the_tests_with_one_python_unless_that_loses_a_gate(proposal, listed, skipped):
+    files = {CI: workflow(job("pip install tox", "tox")), "tox.ini": f"[tox]\nenv_list = {listed}"}
+    found = re.search("TOX_SKIP_ENV='(.*)'", proposal(files).commands[-1][-1])
+    names = "py310", "py3.10-a", "3.12", "pypy3.11", "py311", "py3.11-a", "mypy", "pycodestyle"
+    assert [name for name in names if found and re.match(found[1], name)] == skipped

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from swarm.install.repo_template.lines import CHOOSE_TASKS, Line, Reading
 from swarm.install.repo_template.project import Project
+from swarm.install.repo_template.python_tasks import BARE_TOX, tox_legs, tox_repeats
 from swarm.install.repo_template.services import is_for_a_service, localized
 from swarm.install.repo_template.shell import is_plain
 from swarm.install.repo_template.tool_installs import with_pip
@@ -191,6 +192,11 @@ class Environment:
             if each == theirs and each
         }
         env |= {k: self._with_our_python(v) for k, v in line.env.items() if k in CHOOSE_TASKS}
+        # tox would go on to look for the other Pythons, or to download them.
+        if self._runs_all_of_tox(line) and (
+            others := tox_repeats(self._project, self._python.minor)
+        ):
+            env["TOX_SKIP_ENV"] = others
         pinned = self._project.sample(posixpath.join(line.folder, ".python-version")).strip()
         pinned = pinned or self._project.sample(".python-version").strip()
         if programs & {"uv", "uvx"} and pinned not in ("", f"3.{self._python.minor}"):
@@ -200,6 +206,10 @@ class Environment:
         if "pipenv" in programs:
             env["PIPENV_VENV_IN_PROJECT"] = "1"
         return env
+
+    def _runs_all_of_tox(self, line: Line) -> bool:
+        is_chosen = line.env.keys() & {*CHOOSE_TASKS, "TOX_SKIP_ENV"} or tox_legs(self._project)
+        return bool(line.gates and BARE_TOX.fullmatch(line.text) and not (is_chosen or line.folder))
 
     def _adapted(self, text: str, folder: str) -> str:
         """`folder` is ours, as the line's own folder reaches it."""

@@ -3,7 +3,10 @@
 import re
 
 from swarm.base.nested import Table, table
+from swarm.config.check_purposes import gates_named
 from swarm.install.repo_template.project import Project
+
+BARE_TOX = re.compile(r"((?:.* )?tox(?: run| r)?)(?: -v+| --[\w-]+(?:[= ](?:true|false|yes|no))?)*")
 
 
 def tox_environments(project: Project) -> dict[str, str]:
@@ -39,6 +42,23 @@ def tox_legs(project: Project) -> dict[str, list[str]]:
         ):
             found[version] = re.findall(r"[\w.-]+", names)
     return found
+
+
+def tox_repeats(project: Project, minor: int) -> str:
+    """A pattern for the environments that only repeat the tests with another Python.
+
+    It is empty where skipping those would leave no tests, or would lose another gate.
+    """
+    settings = _tox_settings(project)
+    texts = "\n".join(map(project.sample, ("tox.ini", "setup.cfg")))
+    in_ini = re.search(r"(?m)^env_?list *=(.*(?:\n[ \t].*)*)", texts)
+    listed = in_ini[1] if in_ini else str(settings.get("env_list") or settings.get("envlist"))
+    names = re.findall(r"(?:[\w.-]|\{[^{}]*\})+", re.sub("#.*", "", listed))
+    by_python = [name for name in names if re.match(r"(py)?[\d{]", name)]
+    has_ours = any(re.search(rf"(3\.?|[{{, ]){minor}\b", name) for name in by_python)
+    if not has_ours or any(gates_named(name) - {"tests"} for name in by_python):
+        return ""
+    return rf"pypy|(?!(py)?3\.?{minor}\b)(py[23]\.?|[23]\.)\d"
 
 
 def nox_sessions(project: Project) -> dict[str, str]:

@@ -8,13 +8,10 @@ from swarm.install.repo_template import purposes
 from swarm.install.repo_template.hooks import hooks_of
 from swarm.install.repo_template.job_shell import Statement
 from swarm.install.repo_template.project import Project
-from swarm.install.repo_template.python_tasks import tox_environments, tox_legs
+from swarm.install.repo_template.python_tasks import BARE_TOX, tox_environments, tox_legs
 from swarm.install.repo_template.recipes import commands_behind, is_a_runner
 
 _PRE_COMMIT = re.compile(r"(.* )?(pre[-_]commit|prek) run\b")
-_BARE_TOX = re.compile(
-    r"((?:.* )?tox(?: run| r)?)(?: -v+| --[\w-]+(?:[= ](?:true|false|yes|no))?)*"
-)
 
 
 def unfolded(
@@ -32,7 +29,7 @@ def unfolded(
 
 def _with_other_legs(statement: Statement, project: Project, python: str) -> list[Statement]:
     """A plugin of tox may run the linters with only one of the matrix's versions."""
-    bare = _BARE_TOX.fullmatch(statement.text)
+    bare = BARE_TOX.fullmatch(statement.text)
     if not bare or "install" in statement.text.split() or not (legs := tox_legs(project)):
         return [statement]
     elsewhere = {name for names in legs.values() for name in names} - set(legs.get(python, ()))
