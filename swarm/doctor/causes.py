@@ -198,6 +198,12 @@ def _old_toolchain(failure: Failure) -> Cause | None:
     return None
 
 
+_NOT_IN_THE_REGISTRY = (
+    r"code (?:E404|ETARGET)|ERR_PNPM_(?:FETCH_404|NO_MATCHING_VERSION)|Request failed .{,2}404"
+    r"|\(from versions: none\)|was not found in the package registry"
+)
+
+
 def _registry(failure: Failure) -> Cause | None:
     if not failure.ending.calls.reached_any:
         return None
@@ -211,6 +217,13 @@ def _registry(failure: Failure) -> Cause | None:
         return Cause(
             "its host wants a login, and your own pip, npm and git settings stay outside",
             f"give {failure.node.name} a token that only reads, under `env`, as {{file: PATH}}",
+        )
+    is_absent = failure.says(_NOT_IN_THE_REGISTRY) and not failure.says("a different python")
+    if failure.ending.step == "setup" and is_absent:
+        return Cause(
+            "its registry does not have a package that it asks for",
+            f"if that is a private one, name your index under the `env` of {failure.node.name}; "
+            "if you use a mirror, see that it serves that version",
         )
     return None
 
