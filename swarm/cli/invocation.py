@@ -1,6 +1,7 @@
 """One use of the command line, from a shell or forwarded from inside a run."""
 
 import contextlib
+import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -87,6 +88,11 @@ class Invocation:
             and (warning := shared_store_warning(config))
         ):
             self.screen.note(warning)
+
+    @property
+    def can_ask(self) -> bool:
+        """Whether a person at a terminal would see a question, and could answer it."""
+        return not self.wants_json and self.screen.is_terminal and sys.stdin.isatty()
 
     @property
     def actor(self) -> Actor:

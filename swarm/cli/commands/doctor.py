@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 
 import click
@@ -66,13 +65,9 @@ def _shown(invocation: Invocation, trials: Iterator[Finding], doing: str) -> lis
             screen.say(f"{finding.status:9}{finding.check:13}{headline}", hang=22)
             for line in output:  # a program's own lines, which are not ours to break
                 screen.line(line)
-            if finding.fix and not (finding.wanted and _can_ask(invocation)):
+            if finding.fix and not (finding.wanted and invocation.can_ask):
                 screen.say(f"{'':22}fix: {finding.fix}")
         screen.out.flush()
-
-
-def _can_ask(invocation: Invocation) -> bool:
-    return not invocation.wants_json and invocation.screen.is_terminal and sys.stdin.isatty()
 
 
 def _allows_hosts(
@@ -83,7 +78,7 @@ def _allows_hosts(
     """
     wanted = [each for finding in findings for each in (finding.wanted or {}).items()]
     pairs = {(node, host) for node, hosts in wanted for host in hosts} - offered
-    if not pairs or not _can_ask(invocation):
+    if not pairs or not invocation.can_ask:
         return False
     offered |= pairs
     invocation.screen.note("\nAn agent can send all that it reads to a host that it may reach.")

@@ -1,6 +1,5 @@
 import os
 import shlex
-import sys
 import textwrap
 from collections.abc import Sequence
 from functools import partial
@@ -171,19 +170,15 @@ def _config_path(invocation: Invocation, folder: str | None) -> Path:
     return path if not folder and path.suffix in (".yaml", ".yml") else path / CONFIG_NAME
 
 
-def _can_ask(invocation: Invocation) -> bool:
-    return not invocation.wants_json and invocation.screen.is_terminal and sys.stdin.isatty()
-
-
 def _ask_page(invocation: Invocation, guess: str) -> str | None:
-    if not _can_ask(invocation):
+    if not invocation.can_ask:
         return None
     question = "The token will be sent to the forge. What is the repository's page there?"
     return str(click.prompt(question, default=guess, err=True))
 
 
 def _agrees_to_go_without(invocation: Invocation, fault: str) -> bool:
-    if not _can_ask(invocation):
+    if not invocation.can_ask:
         return False
     invocation.screen.note(fault)
     question = "Write `sandbox: false`, so that agents can read and write all that you can?"
