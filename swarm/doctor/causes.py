@@ -166,6 +166,7 @@ _WRONG_VERSION = (
     r"|(?:error|ERR!) code EBADENGINE|engine \"\w+\" is incompatible|requires at least Node"
     r"|Python version \S+ is not supported|incompatible with the project's Python requirement"
     r"|defines \"packageManager\"|Required uv version|go\.mod requires go|requires rustc \d"
+    r"|current Python version \S+ does not satisfy"
     r"|Refusing to run pnpm@|ERR_PNPM_(?:CI_NOT_IMPLEMENTED|BAD_PM_VERSION)"
 )
 _OTHER_VERSION = (

@@ -163,6 +163,7 @@ OUTPUTS = {
     "Cannot connect to the Docker daemon at unix:///var/run/docker.sock.": "needs Docker",
     "[SSL: CERTIFICATE_VERIFY_FAILED] certificate verify failed": "certificate",
     "npm error code E401": "wants a login",
+    "Because the current Python version (3.11.7) does not satisfy Python>=3.12": "wrong version",
     "npm warn EBADENGINE Unsupported engine\nnpm error code E404": "does not have a package",
     "ERROR: Could not find a version that satisfies a (from versions: none)": "does not have",
     "Error: connect ECONNREFUSED 127.0.0.1:5432": "port 5432",

@@ -586,3 +586,12 @@ def test_tox_runs_the_tests_with_one_python_unless_that_loses_a_gate(proposal, l
     found = re.search("TOX_SKIP_ENV='(.*)'", proposal(files).commands[-1][-1])
     names = "py310", "py3.10-a", "3.12", "pypy3.11", "py311", "py3.11-a", "mypy", "pycodestyle"
     assert [name for name in names if found and re.match(found[1], name)] == skipped
+
+
+@pytest.mark.parametrize(("command", "is_gate"), [("pip list", False), ("python all.py", True)])
+def test_a_steps_name_makes_no_gate_of_a_tox_environment_that_has_none(proposal, command, is_gate):
+    step = "{name: Run test suite, run: 'tox -e ${{ matrix.env }}'}"
+    ci = workflow(job("pip install tox", step, strategy="{matrix: {env: [dev, type]}}"))
+    tox = f"[testenv:dev]\ncommands = {command}\n[testenv:type]\ncommands = mypy\n"
+    made = proposal({CI: ci, "tox.ini": tox, "all.py": ""})
+    assert made.checks == ["tox -e type", *["tox -e dev"] * is_gate]

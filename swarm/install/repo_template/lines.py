@@ -187,8 +187,14 @@ class _Reader:
             return
         last = own[-1]
         is_other = purposes.is_plumbing(last.behind) or purposes.is_other_work(last.behind[:1])
-        if self.is_within(last) and not (last.is_install or is_other):
+        if self.is_within(last) and not (last.is_install or is_other or self.is_spelt_out(last)):
             self.lines[-1] = replace(last, gates=purposes.gates_named(step.name))
+
+    def is_spelt_out(self, line: Line) -> bool:
+        """A matrix runs many of tox's environments under one name, and each says what it does."""
+        inner = [word for words in line.behind[1:] for word in words]
+        is_tox = bool(inner) and "tox" in line.behind[0]
+        return is_tox and len(list(commands(line.text))) == 1 and not self.project.has(*inner)
 
     def finished(self) -> Reading:
         lines = self.without_rewrites()
