@@ -178,7 +178,7 @@ def test_a_host_that_is_only_a_guess_is_asked_about(init, aliases, monkeypatch, 
     assert init(None, "plain").code == 0
     assert guess not in (init.swarm.root / "plain/swarm.yaml").read_text()
 
-    monkeypatch.setattr("swarm.cli.commands.init._can_ask", lambda _: True)
+    monkeypatch.setattr("swarm.cli.invocation.Invocation.can_ask", True)
     monkeypatch.setattr("click.prompt", lambda *_, **__: "https://forge.example.com/me/app")
     assert init(None, "--forge-token", "t", "--no-sandbox").code == 0
     assert init.swarm.config.forge.url == "https://forge.example.com/me/app"
