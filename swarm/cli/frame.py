@@ -115,6 +115,18 @@ class Command(click.Command):
             formatter.write(f"  {ctx.command_path} {self.example}".rstrip() + "\n")
 
 
+# Words that the docs or a neighbouring command use for what a verb does.
+_SAME_SENSE = {
+    "note": "comment",
+    "answer": "unblock",
+    "ask": "block",
+    "approve": "accept",
+    "accept": "approve",
+    "reject": "return",
+    "close": "done",
+}
+
+
 class Group(Command, click.Group):
     """`makers` build its commands on demand, so that one call does not pay for all."""
 
@@ -143,11 +155,13 @@ class Group(Command, click.Group):
         return args[0], found, args[1:]
 
     def _meant_by(self, ctx: click.Context, word: str) -> str | None:
-        """A verb typed without its group, as in `cron-swarm approve`; else a slip."""
+        """A verb without its group, as in `cron-swarm approve`; another word for one; a slip."""
         names = self.list_commands(ctx)
         groups = ((name, self.get_command(ctx, name)) for name in names if name != "memory")
         homes = [n for n, g in groups if isinstance(g, Group) and word in g.list_commands(ctx)]
-        return " or ".join(f"{home} {word}" for home in homes) or nearest(word, names)
+        if homes:
+            return " or ".join(f"{home} {word}" for home in homes)
+        return _SAME_SENSE[word] if _SAME_SENSE.get(word) in names else nearest(word, names)
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         super().format_options(ctx, formatter)

@@ -23,6 +23,7 @@ from swarm.system.git.command import GitFailed
 from swarm.system.git.messages import commit_message
 from swarm.system.git.repository import Repository
 from swarm.tasks import changes, lifecycle
+from swarm.tasks.checklist import YET_TO_LAND
 from swarm.tasks.pauses import pause_over
 from swarm.tasks.waiting_changes import waiting_changes
 
@@ -47,7 +48,7 @@ def task_for(
     tx.update(task, branch=branch.name)
     changes.note_work(tx, task, repository=place_of(repository), base=base, onto=change.onto)
     changes.note_work(tx, task, change=tip, files=change.first_files, left_out=change.left_out)
-    lifecycle.apply(tx, task, "change_ready", "its change has yet to land", result=result)
+    lifecycle.apply(tx, task, "change_ready", YET_TO_LAND, result=result)
     return task
 
 

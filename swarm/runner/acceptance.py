@@ -136,14 +136,23 @@ class Acceptance:
             return False
         return all(work.can_reopen for work in (self._worktree, self._in_place) if work)
 
+    @property
+    def is_unproven(self) -> bool:
+        """Whether a task's tests pass without the rest of its change. Other work has landed."""
+        return bool(self._place.task_id and self._worktree and self._worktree.is_unproven)
+
     def reopen(self, fault: str) -> bool:
         """Lets the agent go on with work that was refused. Returns whether it had said `done`."""
-        self._place.log.note(f"sent back to the agent: {fault}")
+        self.resume(f"sent back to the agent: {fault}")
+        return with_retries(lambda: self._void_done(fault))
+
+    def resume(self, why: str) -> None:
+        """Gives the agent its files again. Its work must then be accepted anew."""
+        self._place.log.note(why)
         for work in (self._worktree, self._in_place):
             if work:
                 work.reopen()
         self._watch_for_strays()
-        return with_retries(lambda: self._void_done(fault))
 
     def restart_services(self) -> str:
         """Returns what the agent is to be told of that."""

@@ -16,7 +16,8 @@ from swarm.core.events import EventRecord
 from swarm.core.keys import KeyRecord
 from swarm.runner.briefing_records import LAST_ANSWER_SHOWN, Briefing
 from swarm.tasks import notes, relays
-from swarm.tasks.records import HandoffDetails
+from swarm.tasks.checklist import YET_TO_LAND
+from swarm.tasks.records import HandoffDetails, HandoffRecord
 
 # What an event with words was, by the status that it led to, or by that and the one before.
 _HAPPENINGS = {
@@ -32,6 +33,8 @@ _HAPPENINGS = {
     "open": "reopened it",
 }
 _SET_ASIDE = ("handoff.waiting", "handoff.blocked")
+# These say only what the rest of the briefing shows, and would pass for somebody's words.
+_BOOKKEEPING = (relays.PARTS_ENDED, relays.RELAYED, YET_TO_LAND)
 
 
 def briefing_text(node: Node, briefing: Briefing) -> str:
@@ -50,18 +53,40 @@ def _each_thing_once(briefing: Briefing) -> Briefing:
         is_told = child["last_task"] in told_of or (child["name"], child["last_answer"]) in said
         if is_told and child["last_status"] == "ok":
             child["last_status"] = None
-    if task and last and any(e["data"].get("text") == last["answer"] for e in task["history"][-3:]):
-        last = {**last, "answer": None}
     reports = [each for each in reports if (each["reply_to"], each["text"]) not in results]
     if task:
+        task = {**task, "history": _worth_telling(task["history"])}
+        if "under_review" in task:
+            work = task["under_review"].copy()
+            work["history"] = _worth_telling(work["history"])
+            task["under_review"] = work
+        told = [event for event in task["history"] if event["data"].get("text")][-10:]
+        if last and any(event["data"]["text"] == last["answer"] for event in told):
+            last = {**last, "answer": None}
         if last and last["status"] == "ok" and last["task"] not in (None, task["id"]):
             last = {**last, "answer": None}  # it would pass for words on this task
-        decided = {part["result"] for part in task["parts"] if "to" not in part}
-        reports = [r for r in reports if r["kind"] != "notice" or r["text"] not in decided]
-        shown_by_parts = (relays.PARTS_ENDED, relays.RELAYED)
-        history = [e for e in task["history"] if e["data"].get("text") not in shown_by_parts]
-        task = {**task, "history": history}
+        reports = [each for each in reports if not _repeats_an_acceptance(each, task["id"], told)]
+        task["parts"] = [part.copy() for part in task["parts"]]
+        for part in task["parts"]:
+            if "to" not in part and (notice := _notice_of(part["result"], reports)):
+                part["result"] = notice["text"]  # it has a deploy's output too
+                reports.remove(notice)
     return {**briefing, "task": task, "children": children, "reports": reports, "last_run": last}
+
+
+def _worth_telling(history: list[EventRecord]) -> list[EventRecord]:
+    return [event for event in history if event["data"].get("text") not in _BOOKKEEPING]
+
+
+def _repeats_an_acceptance(report: HandoffRecord, task_id: int, told: list[EventRecord]) -> bool:
+    words = tuple(f"\n\n{e['data']['text']}" for e in told if e["kind"] == "handoff.accepted")
+    is_about_it = report["kind"] == "notice" and report["reply_to"] == task_id
+    return is_about_it and report["text"].endswith(words)
+
+
+def _notice_of(result: str | None, reports: list[HandoffRecord]) -> HandoffRecord | None:
+    notices = (each for each in reports if each["kind"] == "notice")
+    return next((n for n in notices if f"{n['text']}\n\n".startswith(f"{result}\n\n")), None)
 
 
 def _happening(event: EventRecord) -> str:

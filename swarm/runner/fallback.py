@@ -94,6 +94,10 @@ class ModelRun:
         is_within_caps = self._last is not None and self._last[1].ending is None
         return is_within_caps and not self._must_end
 
+    @property
+    def is_stopped(self) -> bool:
+        return self._stop.is_set()
+
     def go_on(self, text: str) -> Execution | None:
         """Says more to the agent, in its conversation. Returns None if no backend could start.
 

@@ -106,7 +106,7 @@ class WorktreeRun:
     def fault(self) -> str | None:
         """Fixes the change, and says why it may not land."""
         place, worktree = self._place, self._worktree
-        self._verdict = self._failed = None
+        passed, self._verdict, self._failed = self._verdict, None, None
         _tell(self._caller, self._place, worktree.save())
         resolve(worktree.branch, self.conflicts)
         with worktree.repository.lock():
@@ -116,6 +116,9 @@ class WorktreeRun:
             place.log.note(change.left_out)
         if faults := "\n".join(filter(None, (worktree.fault, change.fault))):
             return faults
+        if passed and passed.tree == change.tree:
+            self._verdict = passed
+            return None
         trial = (self._destination, change.commit or self._head, self._base, self._head)
         try:
             fault = fault_in_fresh_checkout(place, *trial) if place.node.checks else None
@@ -140,6 +143,10 @@ class WorktreeRun:
             swarm, self._place, self._destination, fault, commit, self._base, self._head
         )
         return _explained(fault, change), red_base
+
+    @property
+    def is_unproven(self) -> bool:
+        return self._verdict is not None and self._verdict.fails_without_change is False
 
     @property
     def can_reopen(self) -> bool:

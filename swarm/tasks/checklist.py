@@ -14,6 +14,7 @@ from swarm.tasks import cards, notes, parts, reports, results, reviewers
 from swarm.tasks.states import Step
 
 Unmet = Iterable[Step] | None
+YET_TO_LAND = "its change has yet to land"
 
 
 class Offer(NamedTuple):
@@ -78,7 +79,7 @@ def _landing(tx: Tx, task: Handoff, offer: Offer | None) -> Unmet:
     if task.branch is None:
         return None
     _, answer = _result(tx, task, offer)
-    return [Step(task, "change_ready", "its change has yet to land", answer)]
+    return [Step(task, "change_ready", YET_TO_LAND, answer)]
 
 
 def _result(tx: Tx, task: Handoff, offer: Offer | None) -> tuple[str, str]:

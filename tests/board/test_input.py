@@ -39,6 +39,8 @@ BINARY = bytes(range(256)) * 5000
         ("send --needs , --text t", 2, "names no skill"),
         ("send --to bob --text t" + f" --criteria {'x' * 100_000}" * 3, 2, "contract is over"),
         ("acept 1", 2, "did you mean accept"),
+        ("note 1", 2, "did you mean comment"),
+        ("reject 1", 2, "did you mean return"),
         ("block --owner nobody", 4, "known nodes"),
     ],
     ids=lambda value: str(value)[:50],

@@ -3,6 +3,8 @@ import pytest
 from tests.support.git import commit_all
 from tests.support.model_nodes import ROLE, backend, model
 from tests.support.programs import require_sandbox
+from tests.support.swarms import script
+from tests.support.waiting import wait_for
 
 
 @pytest.fixture
@@ -156,3 +158,31 @@ def test_an_author_and_a_reviewer_are_told_what_they_need_of_a_change(make_swarm
     swarm.run("worker")  # which has its turn to propose a lesson
     swarm.call("handoff unblock", "lead", id=task, text="Like so")
     assert "lesson add" not in prompt(swarm, "worker")
+
+
+def test_work_that_comes_back_after_its_acceptance_is_told_once_and_without_bookkeeping(make_swarm):
+    swarm = team(make_swarm, "date +%N >made; echo Made it", domain=["."], reviewer="critic")
+    commit_all(swarm.root)
+    task = swarm.send("worker", by="lead")
+    swarm.run("worker")
+    swarm.cli("--from", "critic", "handoff", "accept", task, "--text", "It is round")
+    wait_for(lambda: swarm.handoff(task)["status"] == "done", "the landing")
+    swarm.call("handoff retry", "lead", id=task, text="Rounder")
+    text = prompt(swarm, "worker")
+    assert text.count("It is round") == 1
+    swarm.run("worker")
+    assert "has yet to land" not in text + prompt(swarm, "critic")
+
+
+def test_a_failed_deploy_is_told_once_with_its_output_under_the_task(make_swarm):
+    ask = "cron-swarm deploy request post --summary Ready --relay"
+    deploys = {"post": {"command": script("echo The disk is full; exit 1")}}
+    nodes = {"lead": model("asks", deploys=deploys)}
+    swarm = make_swarm(nodes, ROLE, backends={"asks": backend(ask)})
+    task = swarm.send("lead")
+    swarm.run("lead")
+    swarm.cli("approval", "approve", 1), swarm.cli("ship", 1)
+    wait_for(lambda: swarm.handoff(task)["status"] == "open", "the deploy's end")
+    text = prompt(swarm, "lead")
+    assert "> The disk is full" in text.partition("Its parts")[2]
+    assert (text.count("it exited with 1"), text.count("needs no reply")) == (1, 0)

@@ -163,3 +163,33 @@ def test_a_conversation_that_is_gone_is_begun_anew(project, monkeypatch):
     assert (run["reason"], run["tokens"]) == (None, 3 * PER_REPLY)
     assert swarm.handoff(task)["status"] == "done"
     assert "Put it right" in server.requests[-1].prompt
+
+
+@pytest.mark.parametrize(
+    ("later", "is_proven", "result"),
+    [
+        ("echo 'grep right src/a' >src/test; echo Proven", True, "Proven"),
+        ("echo A refactoring", False, "A refactoring"),
+        ("exit 1", False, "Fixed"),
+    ],
+)
+def test_an_agent_hears_once_that_its_tests_prove_nothing_and_that_stops_nothing(
+    make_swarm, later, is_proven, result
+):
+    first = "echo right >src/a; echo true >src/test; echo Fixed"
+    own = backend(f'case "$(cat)" in *"## Your tests pass"*) {later};; *) {first};; esac')
+    checks = [script("! [ -e src/test ] || sh src/test")]
+    node = model("own", domain=["src"], checks=checks, tests=["src/test"], reviewer="operator")
+    swarm = make_swarm({"ann": node | IN_A_WORKTREE}, ROLE, backends={"own": own})
+    commit_all(swarm.root, {"src/a": "old\n"})
+    task = swarm.send("ann")
+    assert swarm.run("ann")["status"] == "ok"
+    found = swarm.handoff(task)
+    assert (found["status"], found["result"], found["attempts"]) == ("review", result, 1)
+    assert found["checked"]["fails_without_change"] is is_proven
+    log = swarm.cli("logs", "ann").out
+    assert log.count("told the agent that its tests") == 1
+    assert log.count("with only the change's tests") == 1 + is_proven
+    swarm.cli("handoff", "accept", task)
+    wait_for(lambda: swarm.handoff(task)["status"] == "done", "the landing")
+    assert git(swarm.root, "show", "HEAD:src/a") == "right"

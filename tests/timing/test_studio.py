@@ -59,3 +59,9 @@ def test_a_high_request_reaches_the_approval_mail_in_two_minutes_and_ends_in_fou
     assert [run["node"] for run in swarm.call("runs")] == nodes
     unread = swarm.call("handoff list", status="unfinished")
     assert [each["to"] for each in unread] == ["operator"]  # so no tick runs a fifth
+
+
+def test_the_web_team_skips_its_ticks_while_it_has_nothing_to_do(make_swarm):
+    nodes = studio(make_swarm({"none": {}})).config.nodes
+    for name in nodes["web-orchestrator"].children:
+        assert (nodes[name].idle, nodes[name].max_idle) == ("skip", 7 * 86400)

@@ -21,6 +21,7 @@ from swarm.session import Swarm
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.outbox import Outbox
 from swarm.tasks import changes, lifecycle
+from swarm.tasks.checklist import YET_TO_LAND
 
 _WITHDRAWN = {"cancelled": "was cancelled", "done": "has ended with nothing left to change"}
 
@@ -81,4 +82,4 @@ def _look(visit: Visit, task: Handoff) -> None:
     else:  # `forge.url` names another repository now
         with swarm.store.write() as tx:
             if (task := tx.need(Handoff, task.id)).waiting_on == PULL_REQUEST:
-                lifecycle.apply(tx, task, "pull_request_lost", "its change has yet to land")
+                lifecycle.apply(tx, task, "pull_request_lost", YET_TO_LAND)
