@@ -23,7 +23,7 @@ from swarm.system.git.command import GitFailed
 from swarm.system.git.messages import commit_message
 from swarm.system.git.repository import Repository
 from swarm.tasks import changes, lifecycle
-from swarm.tasks.checklist import YET_TO_LAND
+from swarm.tasks.changes import YET_TO_LAND
 from swarm.tasks.pauses import pause_over
 from swarm.tasks.waiting_changes import waiting_changes
 

@@ -16,7 +16,7 @@ from swarm.core.events import EventRecord
 from swarm.core.keys import KeyRecord
 from swarm.runner.briefing_records import LAST_ANSWER_SHOWN, Briefing
 from swarm.tasks import notes, relays
-from swarm.tasks.checklist import YET_TO_LAND
+from swarm.tasks.changes import YET_TO_LAND
 from swarm.tasks.records import HandoffDetails, HandoffRecord
 
 # What an event with words was, by the status that it led to, or by that and the one before.

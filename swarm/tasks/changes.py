@@ -10,6 +10,7 @@ from swarm.store.tables.handoffs import Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks.states import LANDING
 
+YET_TO_LAND = "its change has yet to land"
 MERGE: Final = "merge"  # what the task waits on, and the kind of its outbox row
 
 

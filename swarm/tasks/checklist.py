@@ -11,10 +11,10 @@ from swarm.core.events import record_on
 from swarm.store.tables.handoffs import Claim, Handoff
 from swarm.store.transaction import Tx
 from swarm.tasks import cards, notes, parts, reports, results, reviewers
+from swarm.tasks.changes import YET_TO_LAND
 from swarm.tasks.states import Step
 
 Unmet = Iterable[Step] | None
-YET_TO_LAND = "its change has yet to land"
 
 
 class Offer(NamedTuple):

@@ -21,7 +21,7 @@ from swarm.session import Swarm
 from swarm.store.tables.handoffs import Handoff
 from swarm.store.tables.outbox import Outbox
 from swarm.tasks import changes, lifecycle
-from swarm.tasks.checklist import YET_TO_LAND
+from swarm.tasks.changes import YET_TO_LAND
 
 _WITHDRAWN = {"cancelled": "was cancelled", "done": "has ended with nothing left to change"}
 
