@@ -27,3 +27,10 @@ def test_the_value_of_an_option_is_never_installed_as_a_package(proposal, writte
 def test_a_package_manager_that_npx_starts_installs(proposal, install):
     made = proposal(job(install, "npm test"))
     assert (made.setup, made.checks) == ([install], ["npm test"])
+
+
+def test_with_no_ci_poetry_installs_the_versions_that_its_tables_ask_for(proposal):
+    tables = "[tool.poetry.group.test]\noptional = true\ndependencies = {pytest = '^7'}\n"
+    made = proposal({"pyproject.toml": tables, "Makefile": "test:\n\tpytest\n"})
+    assert made.setup[0].endswith("poetry install --with test")
+    assert [each.rpartition("; ")[2] for each in made.checks] == ["poetry run make test"]

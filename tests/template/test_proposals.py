@@ -17,6 +17,7 @@ NAMED = '[project]\nname = "a"\n'
 EXTRAS = NAMED + "[project.optional-dependencies]\ndocs = []\ndev = []\ntests = []\n"
 GROUPS = NAMED + "[dependency-groups]\ndev = []\n"
 POETRY = "[build-system]\nrequires = []\n[tool.poetry.group.test.dependencies]\nmock = '*'\n"
+WITH_POETRY = "export POETRY_VIRTUALENVS_IN_PROJECT=true; poetry"
 NODE = {"package.json": '\ufeff{\r\n"scripts": {"test": "vitest"}}'}
 
 
@@ -65,7 +66,7 @@ def fixer_of(init, folder="."):
         ({"pyproject.toml": GROUPS}, f"{PIP} -e . --group dev pytest", PYTEST),
         ({"pyproject.toml": GROUPS, "uv.lock": ""}, "uv sync --locked --group dev", UV_PYTEST),
         ({"pyproject.toml": EXTRAS, "uv.lock": ""}, "uv sync --locked --extra tests", UV_PYTEST),
-        ({"pyproject.toml": POETRY}, f"{PIP} -e . mock pytest", PYTEST),
+        ({"pyproject.toml": POETRY}, f"{WITH_POETRY} install", f"{WITH_POETRY} run {PYTEST}"),
         ({"setup.py": "extras_require={'test': []}"}, f"{PIP} -e '.[test]' pytest", PYTEST),
         (
             {"setup.py": "", "setup.cfg": "[options.extras_require]\ntesting =\n[x]\ntest = 1"},

@@ -83,11 +83,12 @@ class Manifests:
                 for command, source in found
             )
             found += [] if is_tested else [(each, file) for each in checks]
-        is_uv = project.has("uv.lock")
+        runner = "poetry run " if python.uses_poetry(project) else ""
+        runner = "uv run --no-sync " if project.has("uv.lock") else runner
         for command, file in found:
             # A task's tools are among the project's own packages.
-            needs_venv = is_uv and command.startswith(("make ", "poe "))
-            self.checks.append(step(f"uv run --no-sync {command}" if needs_venv else command, file))
+            needs_venv = command.startswith(("make ", "poe "))
+            self.checks.append(step(runner + command if needs_venv else command, file))
 
     def _proposals(self, project: Project, below: str) -> Iterator[tuple[str, Proposal]]:
         for kind, (manifests, proposer) in _KINDS.items():

@@ -23,6 +23,8 @@ def propose(project: Project) -> Proposal:
     group = _for_tests(table(pyproject, "dependency-groups"))
     if project.has("uv.lock"):
         setup, python = _with_uv(pyproject, extra, group), "uv run --no-sync python"
+    elif uses_poetry(project):
+        setup, python = _with_poetry(pyproject, extra), "poetry run python"
     else:
         setup, python = _with_pip(project, pyproject, extra, group), "python"
     is_django = project.has("manage.py") and not project.has("pytest.ini", "conftest.py")
@@ -33,6 +35,22 @@ def propose(project: Project) -> Proposal:
     # pytest fails where it finds no test.
     is_untested = code and not has_tests and not table(pyproject, "tool", "pytest")
     return Proposal(setup, [] if is_untested else [f"{python} -m pytest -q"])
+
+
+def uses_poetry(project: Project) -> bool:
+    """Only Poetry reads the versions in its own tables and its lock."""
+    poetry = table(project.settings("pyproject.toml"), "tool", "poetry")
+    has_tables = poetry.keys() & {"dependencies", "dev-dependencies", "group"}
+    return bool(has_tables or project.has("poetry.lock"))
+
+
+def _with_poetry(pyproject: Any, extra: str | None) -> list[str]:
+    groups = table(pyproject, "tool", "poetry", "group")
+    group = _for_tests([name for name in groups if table(groups, name).get("optional")])
+    install = "poetry install"
+    install += f" --extras {extra}" if extra else ""
+    install += f" --with {group}" if group else ""
+    return [install, "poetry run pip install -q pytest"]
 
 
 def _with_uv(pyproject: Any, extra: str | None, group: str | None) -> list[str]:
@@ -52,18 +70,11 @@ def _with_pip(project: Project, pyproject: Any, extra: str | None, group: str | 
     )
     if is_package and poetry.get("package-mode") is not False:
         wanted += ["-e", f".[{extra}]" if extra else "."]
-    else:
-        wanted += [name for name in table(poetry, "dependencies") if name != "python"]
     for_tests = project.has(*(each.format(name) for name in _FOR_TESTS for each in _REQUIREMENTS))
     for name in (*project.has("requirements.txt"), *for_tests[:1]):
         wanted += ["-r", name]
     wanted += ["--group", group] if group else []
-    poetry_group = _for_tests(table(poetry, "group")) or ""
-    wanted += table(poetry, "group", poetry_group, "dependencies") or table(
-        poetry, "dev-dependencies"
-    )
-    wanted += [] if "pytest" in wanted else ["pytest"]
-    return [shlex.join(["pip", "install", "-q", *wanted])]
+    return [shlex.join(["pip", "install", "-q", *wanted, "pytest"])]
 
 
 def _for_tests(names: Iterable[str]) -> str | None:
