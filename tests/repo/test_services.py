@@ -203,7 +203,7 @@ def test_it_sees_and_changes_no_more_than_its_agent(make_swarm):
     require_sandbox()
     look = "cat .env .swarm/* hidden a/link seen >a/saw 2>/dev/null; echo x >>seen; touch new"
     serve = "import socket, time; s = socket.create_server(('', 7000)); time.sleep(600)"
-    service = {"command": ["sh", "-c", f'{look}; exec {sys.executable} -c "{serve}"'], "port": 7000}
+    service = {"command": ["sh", "-c", f'{look}; exec python3 -c "{serve}"'], "port": 7000}
     node = model("it", sandbox=True, domain=["a"], hide=["hidden"], services={"app": service})
     files = ROLE | {".env": "KEY=secret\n", "hidden": "secret\n", "seen": "seen\n", "a/saw": ""}
     swarm = make_swarm({"a": node}, files, backends={"it": backend("echo done")})

@@ -176,7 +176,7 @@ def test_git_works_in_ordinary_layouts_under_the_home(tmp_path, monkeypatch, lay
         root, {"a": node | {"domain": ["a"], "workspace": workspace, "sandbox": True}}
     )
     try:
-        assert swarm.run("a")["answer"] == "M a/one\nOperator"
+        assert swarm.run("a")["answer"] == " M a/one\nOperator"
     finally:
         swarm.close()
     assert git(root, "show", "HEAD:./a/one") == "2"
