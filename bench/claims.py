@@ -1,4 +1,8 @@
-"""Claim and complete through the operations: one process, then 18 and 64 at once."""
+"""Claim and complete through the operations: one process, then 18 and 64 at once.
+
+It works through 2,000 open tasks, and the peer through a third as many, in one warm process. Our
+pair also reports to the sender. Each pair waits for two synced commits, so the disk matters.
+"""
 
 import multiprocessing
 import sqlite3

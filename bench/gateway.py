@@ -1,4 +1,8 @@
-"""What a closed network adds to a run, beside Anthropic's sandbox-runtime."""
+"""What a closed network adds to a run, beside Anthropic's sandbox-runtime.
+
+Each counts what it adds to `true`; the peer needs npm, socat and ripgrep. The first byte is that
+of 200 kB requests to a stand-in over TLS. The tunnel carries 1 GB over loopback.
+"""
 
 import contextlib
 import json

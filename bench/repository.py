@@ -1,4 +1,8 @@
-"""A task's git work in a large repository, against the same by hand."""
+"""A task's git work in a large repository, against the same by hand.
+
+Ours is a sandboxed run that edits one file, lands it and removes its worktree, less the same run
+without git. Plain git does `worktree add`, the edit, `add -A`, `commit` and `merge`.
+"""
 
 import itertools
 import os

@@ -1,4 +1,8 @@
-"""What the sandbox adds to a run."""
+"""What the sandbox adds to a run.
+
+It is held against `python -c pass`. The sandbox mounts each tool folder of the home, checks each
+listening socket, and scans the domain for the settings of git and the agent CLIs.
+"""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""A webhook's way to its run, and a poll that finds nothing new."""
+"""A webhook's way to its run, and a poll that finds nothing new.
+
+A poll is a whole process. Mail is Dovecot's, and issues come from a stand-in for GitHub.
+"""
 
 import contextlib
 import json
