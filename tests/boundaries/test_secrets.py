@@ -23,7 +23,7 @@ def test_no_known_value_reaches_a_log_an_event_or_the_store(make_swarm, monkeypa
         "VARIABLE": {"env": "OUTER"},
         "COMMAND": {"command": ["cat", str(tmp_path / "command")]},
     }
-    check = script(f'echo "$FILE $COMMAND"; test -e {tmp_path}/pass')
+    check = script(f'echo "$FILE $COMMAND"; test ! -e out/clean || test -e {tmp_path}/pass')
     node = {"command": script(LEAKS), "env": env, "checks": [check], "commit": True}
     swarm = make_swarm({"a": node | {"domain": ["out"]}})
     commit_all(swarm.root)

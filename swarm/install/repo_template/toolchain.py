@@ -1,6 +1,7 @@
 """The interpreters and tools of this machine, and how `setup` gets one that it lacks."""
 
 import functools
+import glob
 import os
 import re
 import shutil
@@ -46,11 +47,11 @@ class Toolchain:
         pyenv = Path(os.environ.get("PYENV_ROOT") or Path.home() / ".pyenv")
         found = {}
         for folder in (
-            *sorted(pyenv.glob("versions/3.*/bin")),
+            *sorted(_readable(pyenv, "versions/3.*/bin")),
             *map(Path, os.get_exec_path()[::-1]),
         ):
             # A shim stands for every version, whether or not it would start that.
-            for path in folder.glob("python3.*") if folder.name != "shims" else ():
+            for path in _readable(folder, "python3.*") if folder.name != "shims" else ():
                 is_in_venv = (folder.parent / "pyvenv.cfg").exists()
                 if (name := re.fullmatch(r"python3\.(\d+)", path.name)) and not is_in_venv:
                     found[int(name[1])] = str(path)
@@ -150,3 +151,8 @@ def _output(*command: str) -> str:
     except (OSError, subprocess.SubprocessError):
         return ""
     return done.stdout.decode(errors="replace")
+
+
+def _readable(folder: Path, pattern: str) -> list[Path]:
+    """`Path.glob` raises for a folder that is closed to us, as another user's on PATH may be."""
+    return [folder / name for name in glob.glob(pattern, root_dir=folder)]  # noqa: PTH207
