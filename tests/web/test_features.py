@@ -67,7 +67,7 @@ def test_from_results_to_a_tasks_cost_and_its_runs_briefing(page, board, make_sw
         expect(main.locator(each)).to_contain_text("$1.25 estimated")
     press(main, "Count the geese", "link")
     expect(main.locator(".facts")).to_contain_text("$1.25 estimated, in 1 run")
-    press(main, f"worker, run #{run}", "link")
+    press(main.get_by_role("table"), f"run #{run}", "link")
     expect(main.locator(".facts")).to_contain_text("Hosts reachedexample.org")
     expect(main.locator(".facts")).to_contain_text("Hosts refusedtracker.example")
     expect(main).to_contain_text("$1.25 estimated")
