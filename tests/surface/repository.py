@@ -112,6 +112,12 @@ def _pull_request(do, forge):
     task = do("run writer")["task"]
     assert _show_once(do, task, waiting_on="pull_request")["pull_request"]
     do(f"handoff reply {task} --text Thanks")
+
+    def is_sent():
+        do.look("daemon --once")
+        return do.look(f"handoff show {task}")["replies"][0]["status"] == "sent"
+
+    wait_for(is_sent, "the reply to be sent")
     do("trigger show writer bugs")
     do("run reader")
 

@@ -202,10 +202,9 @@ def _stopping(do):
     def live_runs():
         return [run["id"] for run in do.look("runs --node slow") if run["status"] == "running"]
 
-    task = do("handoff send --to slow --text 'Take your time'", "lead")["id"]
+    do("handoff send --to slow --text 'Take your time'", "lead")
     with subprocess.Popen([*PROGRAM, "run", "slow"], cwd=do.root, stdout=subprocess.DEVNULL):
         [run] = wait_for(live_runs, "the run to start")
-        do(f"handoff comment {task} --text Hurry")
         do(f"stop {run}")
 
 

@@ -2338,7 +2338,6 @@ json events:
   '[].data(handoff.cancelled).text': {type: string}
   '[].data(handoff.cancelled).was': {type: string}
   '[].data(handoff.comment)': {type: object}
-  '[].data(handoff.comment).note': {optional: true, type: string}
   '[].data(handoff.comment).text': {type: string}
   '[].data(handoff.done)': {type: object}
   '[].data(handoff.done).text': {optional: true, type: string}
@@ -2475,6 +2474,9 @@ json events (on a repository):
   '[].data(handoff.open)': {type: object}
   '[].data(handoff.open).text': {optional: true, type: string}
   '[].data(handoff.open).was': {type: string}
+  '[].data(handoff.replied)': {type: object}
+  '[].data(handoff.replied).approval': {type: integer}
+  '[].data(handoff.replied).text': {type: string}
   '[].data(handoff.reply_written)': {type: object}
   '[].data(handoff.reply_written).approval': {type: integer}
   '[].data(handoff.reverted)': {type: object}
@@ -2504,7 +2506,7 @@ json events (on a repository):
   '[].data(run.started)': {type: object}
   '[].data(run.started).trigger': {type: string, values: manual}
   '[].handoff': {type: integer|null}
-  '[].kind': {type: string, values: approval.approved|approval.rejected|approval.reopened|approval.requested|approval.superseded|deploy.queued|deploy.running|deploy.succeeded|git.committed|handoff.accepted|handoff.cancelled|handoff.done|handoff.in-progress|handoff.open|handoff.reply_written|handoff.reverted|handoff.review|handoff.sent|handoff.waiting|key.set|network.allowed|network.revoked|node.home_moved|run.ok|run.started}
+  '[].kind': {type: string, values: approval.approved|approval.rejected|approval.reopened|approval.requested|approval.superseded|deploy.queued|deploy.running|deploy.succeeded|git.committed|handoff.accepted|handoff.cancelled|handoff.done|handoff.in-progress|handoff.open|handoff.replied|handoff.reply_written|handoff.reverted|handoff.review|handoff.sent|handoff.waiting|key.set|network.allowed|network.revoked|node.home_moved|run.ok|run.started}
   '[].node': {type: string}
   '[].root': {type: integer|null}
   '[].run': {type: integer|null}
@@ -2834,7 +2836,7 @@ json handoff claim:
   .watchers[]: {type: string}
 json handoff comment:
   .: {type: object}
-  .attachments: {optional: true, type: array}
+  .attachments: {type: array}
   .attachments[]: {type: object}
   .attachments[].id: {optional: true, type: integer}
   .attachments[].name: {type: string}
@@ -2844,16 +2846,16 @@ json handoff comment:
   .attempts: {type: integer}
   .branch: {type: 'null'}
   .created_at: {type: time}
-  .criteria: {optional: true, type: array}
+  .criteria: {type: array}
   .criteria[]: {type: string}
-  .digest: {optional: true, type: integer}
-  .due: {optional: true, type: time}
+  .digest: {type: integer}
+  .due: {type: time}
   .ended_at: {type: 'null'}
-  .evidence: {optional: true, type: array}
+  .evidence: {type: array}
   .evidence[]: {type: string}
-  .exclude: {optional: true, type: array}
+  .exclude: {type: array}
   .exclude[]: {type: string}
-  .expect: {optional: true, type: array}
+  .expect: {type: array}
   .expect[]: {type: string}
   .from: {type: string}
   .id: {type: integer}
@@ -2861,18 +2863,14 @@ json handoff comment:
   .outcome: {type: 'null'}
   .part_of: {type: 'null'}
   .priority: {type: string}
-  .reaches: {optional: true, type: array}
-  .reaches[]: {type: object}
-  .reaches[].how: {type: string}
-  .reaches[].task: {type: integer}
   .reply_to: {type: 'null'}
   .result: {type: 'null'}
-  .reviewer: {optional: true, type: string}
+  .reviewer: {type: string}
   .root: {type: integer}
-  .scope: {optional: true, type: string}
+  .scope: {type: string}
   .status: {type: string, values: in-progress}
   .text: {type: string}
-  .title: {optional: true, type: string}
+  .title: {type: string}
   .to: {type: string}
   .updated_at: {type: time}
   .waiting_on: {type: 'null'}
@@ -3549,7 +3547,6 @@ json handoff show:
   .history[].data(handoff.cancelled).text: {type: string}
   .history[].data(handoff.cancelled).was: {type: string}
   .history[].data(handoff.comment): {type: object}
-  .history[].data(handoff.comment).note: {optional: true, type: string}
   .history[].data(handoff.comment).text: {type: string}
   .history[].data(handoff.done): {type: object}
   .history[].data(handoff.done).text: {optional: true, type: string}
@@ -3874,6 +3871,9 @@ json handoff show (on a repository):
   .history[].data(handoff.open): {type: object}
   .history[].data(handoff.open).text: {optional: true, type: string}
   .history[].data(handoff.open).was: {type: string}
+  .history[].data(handoff.replied): {type: object}
+  .history[].data(handoff.replied).approval: {type: integer}
+  .history[].data(handoff.replied).text: {type: string}
   .history[].data(handoff.reply_written): {type: object}
   .history[].data(handoff.reply_written).approval: {type: integer}
   .history[].data(handoff.reverted): {type: object}
@@ -3890,7 +3890,7 @@ json handoff show (on a repository):
   .history[].data(handoff.waiting).waiting_on: {type: string}
   .history[].data(handoff.waiting).was: {type: string}
   .history[].handoff: {type: integer}
-  .history[].kind: {type: string, values: handoff.accepted|handoff.cancelled|handoff.done|handoff.in-progress|handoff.open|handoff.reply_written|handoff.reverted|handoff.review|handoff.sent|handoff.waiting}
+  .history[].kind: {type: string, values: handoff.accepted|handoff.cancelled|handoff.done|handoff.in-progress|handoff.open|handoff.replied|handoff.reply_written|handoff.reverted|handoff.review|handoff.sent|handoff.waiting}
   .history[].node: {type: string}
   .history[].root: {type: integer}
   .history[].run: {type: integer|null}
@@ -3935,7 +3935,7 @@ json handoff show (on a repository):
   .replies[].at: {type: time}
   .replies[].body: {type: string}
   .replies[].id: {type: integer}
-  .replies[].status: {type: string, values: queued}
+  .replies[].status: {type: string, values: sent}
   .replies[].task: {type: integer}
   .replies[].text: {type: string}
   .replies[].to: {type: string}
