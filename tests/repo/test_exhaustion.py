@@ -80,6 +80,8 @@ def test_a_file_that_is_larger_than_the_memory_cap_lands(team):
 
 
 def test_a_deep_folder_lands_and_a_path_past_the_limit_is_refused(team):
+    limits = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (1024, limits[1]))  # as cron leaves it
     try:
         task = team.do(f"mkdir -p a/{DEEP}; echo deep >a/{DEEP}file")
         assert (team.state(task), team.read(f"a/{DEEP}file")) == ("done", "deep\n")
@@ -89,4 +91,5 @@ def test_a_deep_folder_lands_and_a_path_past_the_limit_is_refused(team):
         assert "over the limit of 3,000 bytes" in team.last_run["reason"]
         assert files_of(team.root, team.swarm.handoff(task)["branch"]) == ["a/good"]
     finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, limits)
         remove_tree(team.root / "a/d")  # pytest's own removal would fail

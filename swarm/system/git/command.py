@@ -4,6 +4,7 @@ import contextlib
 import functools
 import os
 import re
+import resource
 import subprocess
 import threading
 import time
@@ -20,6 +21,7 @@ from swarm.system.paths import memory_file
 TIMEOUT = 600.0
 LOCK_PATIENCE = 20.0  # for the operator's own git to let go of the index or a branch
 LARGE_FILE = 16 * MIB  # git streams a larger one instead of loading it
+_OPEN_FILES = 4096  # twice the levels that a path can have
 _SETTINGS = {
     "checkout.workers": "0",  # one for each core
     "core.bigFileThreshold": str(LARGE_FILE),
@@ -58,9 +60,17 @@ def locked(file: Path | str) -> GitFailed:
     return GitFailed(f"git's lock {file} is not let go", "if no git is running, remove that file")
 
 
+def _allow_deep_folders() -> None:
+    """Git holds each level of a folder open. At the usual limit, it passes over the deeper ones."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if soft < (wanted := min(_OPEN_FILES, hard)):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+
+
 class Git:
     def __init__(self, top: Path, git_dir: Path | None = None) -> None:
         """With `git_dir`, the `.git` in `top` is not even read."""
+        _allow_deep_folders()
         self.top = top
         self._answers: dict[tuple[str, ...], str] = {}
         self._env = {name: os.environ[name] for name in _INHERITED if name in os.environ}
