@@ -121,7 +121,7 @@ def _rows(project: Project, home: Path) -> Iterator[Row]:
             with_setup()
     second, last = sizes[1], sizes[_TASKS - 1]
     yield Row(
-        f"its homes, caches and worktrees after task 2, and after task {_TASKS}",
+        f"homes, caches and worktrees after task 2 and task {_TASKS}, with {project.tool}",
         f"{second / MIB:.1f} MiB, and {(last - second) / KIB:,.0f} KiB more",
         "no growth",
         last <= second,
